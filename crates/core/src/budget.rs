@@ -5,7 +5,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -260,10 +262,17 @@ impl Drop for Reservation {
 /// What the system could give this process now, within its container's limit if it has one.
 fn available_memory() -> u64 {
     const IF_UNKNOWN: u64 = 2 << 30;
-    let mut system = sysinfo::System::new();
+    let Ok(mut system) = sysinfo::System::new() else { return IF_UNKNOWN };
     system.refresh_memory();
-    let container =
-        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    // The process's own control group may be stricter than the container's.
+    let own = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let (only, nothing) =
+            (sysinfo::ProcessesToUpdate::Some(&[pid]), sysinfo::ProcessRefreshKind::nothing());
+        system.refresh_processes_specifics(only, false, nothing);
+        system.process(pid)?.cgroup_limits()
+    });
+    let groups = own.into_iter().chain(system.cgroup_limits());
+    let container = groups.map(|limits| limits.total_memory.saturating_sub(limits.rss)).min();
     let known = container.into_iter().chain([system.available_memory()]);
     known.filter(|&bytes| bytes > 0).min().unwrap_or(IF_UNKNOWN)
 }
