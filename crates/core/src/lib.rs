@@ -20,6 +20,6 @@ pub use error::{Error, ErrorKind, Result, closest};
 pub use game::{Expansion, Form, Game, Question};
 pub use moves::{Moves, Record};
 pub use outcome::{Outcome, Player, Score};
-pub use repetition::Repetition;
+pub use repetition::{Repetition, UniformMoves};
 pub use source::{Place, Source};
 pub use table::{Table, Zeroed};

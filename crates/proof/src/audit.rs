@@ -5,11 +5,13 @@
 use std::time::Duration;
 
 use winnable_core::Budget;
-use winnable_rules::{Backend, Datum, Evaluated, Expression, Machine, Position, Rules, Solver};
+use winnable_rules::{
+    Backend, Datum, Evaluated, Expression, Facts, Machine, Position, Rules, Solver,
+};
 
-use crate::atlas::Atlas;
 use crate::automaton::Space;
-use crate::{Attempt, Proof, Statement, Stop};
+use crate::value_automata::ValueAutomata;
+use crate::{Attempt, Statement, Stop};
 
 const POSITIONS: usize = 1500;
 
@@ -22,19 +24,21 @@ fn mismatch(place: &str) -> Stop {
     ))
 }
 
-pub(crate) fn compare_values(rules: &Rules, atlas: &Atlas, space: Space) -> Attempt<()> {
+pub(crate) fn compare_values(rules: &Rules, automata: &ValueAutomata, space: Space) -> Attempt<()> {
     let mut table = Vec::new();
-    for chart in &atlas.0 {
-        let points = space.members(&chart.points, POSITIONS.div_ceil(atlas.0.len()))?.0;
-        table.extend(points.into_iter().enumerate().map(|(rank, point)| (rank, chart, point)));
+    for mode_values in &automata.0 {
+        let points = space.members(&mode_values.points, POSITIONS.div_ceil(automata.0.len()))?.0;
+        table
+            .extend(points.into_iter().enumerate().map(|(rank, point)| (rank, mode_values, point)));
     }
     table.sort_by_key(|row| row.0);
     let budget = space.work.budget();
     let mut solver = Solver::new(rules, Backend::Interpreter, budget)?;
     solver.set_budget(&budget.slice(TIME));
-    for (_, chart, point) in table {
-        let Some(fields) = chart.mode.position(&point) else { continue };
-        let (position, facts) = (Position { turn: chart.mode.turn, fields }, chart.facts(&point));
+    for (_, mode_values, point) in table {
+        let Some(fields) = mode_values.mode.position(&point) else { continue };
+        let (position, facts) =
+            (Position { turn: mode_values.mode.turn, fields }, mode_values.facts(&point));
         let agrees = match facts.grundy {
             Some(grundy) => solver.grundy(&position).map(|solved| solved == grundy),
             None => solver.outcome(&position).map(|solved| Some(solved) == facts.outcome),
@@ -52,7 +56,7 @@ pub(crate) fn compare_values(rules: &Rules, atlas: &Atlas, space: Space) -> Atte
 /// Fails if the interpreter finds the claim's truth to be other than `expected` at one of these.
 pub(crate) fn compare_claim(
     rules: &Rules,
-    proof: &Proof,
+    proved: impl Fn(&[Datum]) -> Option<Facts>,
     statement: &Statement,
     claim: &Expression,
     cases: &[Vec<Datum>],
@@ -64,7 +68,7 @@ pub(crate) fn compare_claim(
         // An error here is an overflow, which ints without bounds do not have, or the time is up.
         let fields = if statement.over_inputs { machine.start(values) } else { Ok(values.clone()) };
         let Ok(fields) = fields else { break };
-        let Some(facts) = proof.value(statement.turn, &fields) else { continue };
+        let Some(facts) = proved(&fields) else { continue };
         match claim.evaluate(&mut machine, statement.turn, values, facts) {
             Ok(Evaluated::Value(truth)) if truth.is_truthy() == expected => {}
             Ok(_) => return Err(mismatch(&rules.describe(statement.turn, &fields))),

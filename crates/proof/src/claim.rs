@@ -4,12 +4,13 @@ use winnable_core::Outcome;
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, Rules};
 
-use crate::atlas::Atlas;
 use crate::automaton::Space;
 use crate::game::Opening;
-use crate::kernel::{Arena, Values};
-use crate::logic::{Formula, Linear, Var};
+use crate::kernel::{ClosedGame, Values};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::translate::{Symbolic, Translator};
+use crate::value_automata::ValueAutomata;
 use crate::{Attempt, Goal, Statement, Stop};
 
 /// How many of the positions where a claim holds are given back, to be tried in the interpreter.
@@ -29,13 +30,13 @@ pub(crate) enum Decision {
 pub(crate) fn decide(
     rules: &Rules,
     statement: &Statement,
-    atlas: &Atlas,
+    automata: &ValueAutomata,
     claim: &Expression,
     space: Space,
 ) -> Attempt<Decision> {
     let mut translator = Translator::new(rules, space)?;
     let opening = Opening::new(&mut translator, statement)?;
-    let facts = facts(&mut translator, &opening, atlas)?;
+    let facts = facts(&mut translator, &opening, automata)?;
     let mut condition = |context: &Formula, expression| {
         translator.condition(context, expression, statement.turn, &opening.values, facts.clone())
     };
@@ -59,25 +60,25 @@ pub(crate) fn decide(
 fn facts(
     translator: &mut Translator,
     opening: &Opening,
-    atlas: &Atlas,
+    automata: &ValueAutomata,
 ) -> Attempt<Vec<(Fact, Symbolic)>> {
     let (space, logic) = (translator.space, &mut translator.logic);
-    let charts = opening
+    let by_mode = opening
         .positions
         .iter()
-        .map(|placed| Ok((&placed.guard, atlas.cover(space, logic, placed)?)));
-    let charts = charts.collect::<Attempt<Vec<_>>>()?;
+        .map(|placed| Ok((&placed.guard, automata.cover(space, logic, placed)?)));
+    let by_mode = by_mode.collect::<Attempt<Vec<_>>>()?;
     let mut facts = Vec::new();
     for (fact, outcome) in OUTCOMES {
-        let cases = charts.iter().map(|(guard, (chart, point))| {
-            Ok(guard.and(&chart.has_outcome(space, logic, point, outcome)?))
+        let cases = by_mode.iter().map(|(guard, (mode_values, point))| {
+            Ok(guard.and(&mode_values.has_outcome(space, logic, point, outcome)?))
         });
         facts.push((fact, Formula::any(cases.collect::<Attempt<Vec<_>>>()?).into()));
     }
-    if atlas.0.iter().all(|chart| chart.values.grundy.is_some()) {
+    if automata.0.iter().all(|mode_values| mode_values.values.grundy.is_some()) {
         let value = logic.variable();
-        let cases = charts.iter().map(|(guard, (chart, point))| {
-            Ok(guard.and(&chart.has_grundy(space, logic, point, value.into())?))
+        let cases = by_mode.iter().map(|(guard, (mode_values, point))| {
+            Ok(guard.and(&mode_values.has_grundy(space, logic, point, value.into())?))
         });
         let is_value = Formula::any(cases.collect::<Attempt<Vec<_>>>()?);
         facts.push((Fact::Grundy, Linear::from(logic.define(value, is_value)).into()));
@@ -90,7 +91,7 @@ pub(crate) fn guess_from_claim(
     rules: &Rules,
     statement: &Statement,
     space: Space,
-    arena: &Arena,
+    closed: &ClosedGame,
     claim: &Expression,
     goal: Goal,
 ) -> Attempt<Vec<Values>> {
@@ -99,7 +100,7 @@ pub(crate) fn guess_from_claim(
     }
     let mut translator = Translator::new(rules, space)?;
     let mut guess = Vec::new();
-    for mode in arena.regions.iter().map(|region| &region.mode) {
+    for mode in closed.regions.iter().map(|region| &region.mode) {
         let tracks = mode.tracks();
         let mut holds_if = |facts, vars: &[Var]| {
             let truth = translator.condition(

@@ -1,16 +1,15 @@
-//! Formulas for the values of a game, and proofs of them for positions of every size.
+//! Proofs of the values of a game, for positions of every size.
 //!
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
-mod atlas;
 mod audit;
 mod automaton;
 mod claim;
-pub mod formula;
 mod game;
 mod kernel;
 mod learn;
+mod linear;
 mod logic;
 mod period;
 mod proof;
@@ -20,6 +19,7 @@ mod statement;
 #[cfg(test)]
 mod tests;
 mod translate;
+mod value_automata;
 mod winning;
 mod work;
 

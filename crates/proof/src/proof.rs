@@ -4,13 +4,13 @@ use winnable_core::{Budget, Outcome, Player};
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, Facts, Rules};
 
-use crate::atlas::{Atlas, Chart};
 use crate::automaton::{Numeration, Space};
 use crate::claim::{self, Decision};
 use crate::game::{Mode, Opening, Placed};
-use crate::period::Periodic;
-use crate::search::{self, Search};
+use crate::period::{Period, Periodic};
+use crate::search::{self, ProofSearch};
 use crate::translate::Translator;
+use crate::value_automata::{ModeValues, ValueAutomata};
 use crate::winning::MoveSearch;
 use crate::work::Work;
 use crate::{Attempt, Bound, Goal, Statement, Stop, WinningMoves, audit};
@@ -29,7 +29,7 @@ pub struct Proof {
 }
 
 enum Knowledge {
-    Automata(Atlas, Numeration),
+    Automata(ValueAutomata, Numeration),
     Sequence(Periodic),
 }
 
@@ -81,21 +81,26 @@ impl Proof {
         let work = Work::new(budget);
         let mut searches: Vec<_> = statements
             .iter()
-            .map(|statement| Search::new(rules, statement, goal, hint, &work))
+            .map(|statement| ProofSearch::new(rules, statement, goal, hint, &work))
             .collect();
         let (index, found) = search::run(&mut searches)?;
         drop(searches);
-        let atlas = Atlas(Chart::of_each(&found.arena, found.values.into_values()));
-        audit::compare_values(rules, &atlas, Space { numeration: found.numeration, work: &work })?;
-        let knowledge = Knowledge::Automata(atlas, found.numeration);
+        let automata =
+            ValueAutomata(ModeValues::of_each(&found.closed, found.values.into_values()));
+        audit::compare_values(
+            rules,
+            &automata,
+            Space { numeration: found.numeration, work: &work },
+        )?;
+        let knowledge = Knowledge::Automata(automata, found.numeration);
         Ok(Self { statement: statements[index].clone(), is_sided: rules.style.sided, knowledge })
     }
 
-    /// Takes on trust a sequence that a periodicity theorem has proved, for a game of one int field.
-    pub(crate) fn periodic(
+    /// Declines unless every position of the statement is a heap of 0 or more.
+    pub fn periodic(
         rules: &Rules,
         statement: &Statement,
-        sequence: &Periodic,
+        period: &Period,
         budget: &Budget,
     ) -> Attempt<Self> {
         let work = Work::new(budget);
@@ -113,7 +118,7 @@ impl Proof {
         Ok(Self {
             statement: statement.clone(),
             is_sided: false,
-            knowledge: Knowledge::Sequence(sequence.clone()),
+            knowledge: Knowledge::Sequence(period.sequence.clone()),
         })
     }
 
@@ -126,34 +131,36 @@ impl Proof {
         budget: &Budget,
     ) -> Attempt<Option<Vec<Datum>>> {
         let work = Work::new(budget);
-        let decide =
-            |atlas: &Atlas, space| claim::decide(rules, &self.statement, atlas, claim, space);
+        let decide = |automata: &ValueAutomata, space| {
+            claim::decide(rules, &self.statement, automata, claim, space)
+        };
         let decision = match &self.knowledge {
-            Knowledge::Automata(atlas, numeration) => {
-                decide(atlas, Space { numeration: *numeration, work: &work })?
+            Knowledge::Automata(automata, numeration) => {
+                decide(automata, Space { numeration: *numeration, work: &work })?
             }
             Knowledge::Sequence(sequence) => {
                 let space = Space { numeration: Numeration::BINARY, work: &work };
                 let mut expressions = self.statement.filter.iter().chain([claim]);
                 let needs_grundy =
                     expressions.any(|expression| expression.facts.contains(&Fact::Grundy));
-                decide(&sequence.atlas(space, needs_grundy)?, space)?
+                decide(&sequence.automata(space, needs_grundy)?, space)?
             }
         };
         let (cases, holds) = match decision {
             Decision::Holds(samples) => (samples, true),
             Decision::Fails(least) => (vec![least], false),
         };
-        audit::compare_claim(rules, self, &self.statement, claim, &cases, holds, budget)?;
+        let value = |fields: &[Datum]| self.value(self.statement.turn, fields);
+        audit::compare_claim(rules, value, &self.statement, claim, &cases, holds, budget)?;
         Ok(cases.into_iter().next().filter(|_| !holds))
     }
 
     /// The outcome, and the Grundy value if that was proved. `None` outside the proof.
     pub fn value(&self, turn: Player, fields: &[Datum]) -> Option<Facts> {
         match (&self.knowledge, fields) {
-            (Knowledge::Automata(atlas, _), _) => {
-                atlas.locate(self.side(turn), fields).map(|(chart, point)| chart.facts(&point))
-            }
+            (Knowledge::Automata(automata, _), _) => automata
+                .locate(self.side(turn), fields)
+                .map(|(mode_values, point)| mode_values.facts(&point)),
             (Knowledge::Sequence(sequence), &[Datum::Int(heap)]) => {
                 let value = sequence.value(heap)?;
                 Some(Facts {
@@ -195,9 +202,10 @@ impl Proof {
             })
         };
         match &self.knowledge {
-            Knowledge::Automata(atlas, numeration) => {
-                let (chart, point) = atlas.locate(self.side(turn), fields).ok_or_else(outside)?;
-                search(*numeration, &chart.mode, &point)?.by_automata(atlas)
+            Knowledge::Automata(automata, numeration) => {
+                let (mode_values, point) =
+                    automata.locate(self.side(turn), fields).ok_or_else(outside)?;
+                search(*numeration, &mode_values.mode, &point)?.by_automata(automata)
             }
             Knowledge::Sequence(sequence) => {
                 let mode = Mode::heap();
@@ -209,14 +217,14 @@ impl Proof {
 
     /// How it was proved, as in `induction on an automaton of 7 states in base 2`.
     pub fn method(&self) -> String {
-        let Knowledge::Automata(atlas, numeration) = &self.knowledge else {
+        let Knowledge::Automata(automata, numeration) = &self.knowledge else {
             return "periodicity".into();
         };
-        let states = |Chart { values, .. }: &Chart| match &values.grundy {
+        let states = |ModeValues { values, .. }: &ModeValues| match &values.grundy {
             Some(graph) => graph.states() - 1,
             None => values.losses.states() + values.draws.states() - 2,
         };
-        let states = atlas.0.iter().map(states).sum::<usize>().max(1);
+        let states = automata.0.iter().map(states).sum::<usize>().max(1);
         format!(
             "induction on an automaton of {states} state{} in {numeration}",
             if states == 1 { "" } else { "s" }

@@ -21,11 +21,19 @@ pub enum Stop {
 pub struct Refusal {
     pub reason: String,
     pub place: Option<Place>,
+    /// Whether the rules themselves can fail there, as opposed to being beyond the prover.
+    pub is_fault: bool,
+}
+
+impl Refusal {
+    pub(crate) fn fault(cause: &str) -> Self {
+        Self { reason: format!("the rules can fail here: {cause}"), place: None, is_fault: true }
+    }
 }
 
 impl Stop {
     pub fn declined(reason: impl Into<String>) -> Self {
-        Self::Declined(Refusal { reason: reason.into(), place: None })
+        Self::Declined(Refusal { reason: reason.into(), place: None, is_fault: false })
     }
 
     /// Points a refusal at `place`, unless it already has a nearer one.
@@ -44,7 +52,11 @@ impl From<Error> for Stop {
         if error.is_limit() {
             return Self::Limit(error);
         }
-        Self::Declined(Refusal { reason: error.message().into(), place: error.place().cloned() })
+        Self::Declined(Refusal {
+            reason: error.message().into(),
+            place: error.place().cloned(),
+            is_fault: false,
+        })
     }
 }
 

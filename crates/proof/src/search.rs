@@ -6,10 +6,9 @@ use winnable_rules::{Expression, Rules};
 
 use crate::automaton::{Numeration, Space};
 use crate::claim::guess_from_claim;
-use crate::game::{Closure, Game};
-use crate::kernel::{Arena, Judgement, Proved, Values, describe, may_not_end};
-use crate::learn::{Grids, Learner, NEAR, Rays, Table, Trees, resume};
-use crate::translate::is_fault;
+use crate::game::{Closure, TranslatedGame};
+use crate::kernel::{ClosedGame, Judgement, Proved, Values, describe, may_not_end};
+use crate::learn::{Grids, LabelTable, Learner, NEAR, Rays, Trees, resume};
 use crate::work::Work;
 use crate::{Attempt, Goal, Statement, Stop};
 
@@ -35,27 +34,27 @@ const LARGEST_SOLVED: u64 = 1 << 22;
 const MOST_REPAIRS: usize = 12;
 
 pub(crate) struct Found {
-    pub arena: Rc<Arena>,
+    pub closed: Rc<ClosedGame>,
     pub values: Proved,
     pub numeration: Numeration,
 }
 
 /// The search for a proof of one statement.
-pub(crate) struct Search<'a> {
+pub(crate) struct ProofSearch<'a> {
     rules: &'a Rules,
     statement: &'a Statement,
     goal: Goal,
     hint: Option<&'a Expression>,
     work: &'a Work,
     /// For each numeration, the game or the reason that there is none, once that is known.
-    arenas: [Option<Attempt<Rc<Arena>>>; NUMERATIONS.len()],
-    table: Option<Table<'a>>,
+    closed_games: [Option<Attempt<Rc<ClosedGame>>>; NUMERATIONS.len()],
+    table: Option<LabelTable<'a>>,
     /// Why more work would be in vain.
     dead_end: Option<Stop>,
 }
 
 /// Gives the searches their rounds in turn. Returns the index of the first to succeed.
-pub(crate) fn run(searches: &mut [Search]) -> Attempt<(usize, Found)> {
+pub(crate) fn run(searches: &mut [ProofSearch]) -> Attempt<(usize, Found)> {
     for round in 0..ROUNDS {
         for (index, search) in searches.iter_mut().enumerate() {
             if let Some(found) = search.round(round)? {
@@ -66,7 +65,7 @@ pub(crate) fn run(searches: &mut [Search]) -> Attempt<(usize, Found)> {
     Err(searches.last_mut().expect("there is a search").reason())
 }
 
-impl<'a> Search<'a> {
+impl<'a> ProofSearch<'a> {
     pub fn new(
         rules: &'a Rules,
         statement: &'a Statement,
@@ -80,7 +79,7 @@ impl<'a> Search<'a> {
             goal,
             hint,
             work,
-            arenas: Default::default(),
+            closed_games: Default::default(),
             table: None,
             dead_end: None,
         }
@@ -88,9 +87,9 @@ impl<'a> Search<'a> {
 
     fn reason(&mut self) -> Stop {
         let unlearnt = || Stop::declined("no automaton of a workable size describes the values");
-        match (self.dead_end.take(), &self.table, &self.arenas[0]) {
+        match (self.dead_end.take(), &self.table, &self.closed_games[0]) {
             (Some(stop), ..) => stop,
-            (_, Some(table), _) if !table.arena.ends => may_not_end(),
+            (_, Some(table), _) if !table.closed.ends => may_not_end(),
             (_, Some(_), _) => unlearnt(),
             (_, _, Some(Err(stop))) => stop.clone(),
             _ => Stop::declined("the automata for these rules grow too large"),
@@ -104,19 +103,19 @@ impl<'a> Search<'a> {
             };
             let (space, allowance) =
                 (Space { numeration, work: self.work }, FIRST_ALLOWANCE << (2 * round));
-            if self.arenas[index].is_none() {
-                self.arenas[index] =
+            if self.closed_games[index].is_none() {
+                self.closed_games[index] =
                     self.work.within(2 * allowance, || self.prepare(space)).transpose();
             }
-            match self.arenas[index].clone() {
-                Some(Ok(arena)) => {
-                    if let Some(values) = self.try_learners(space, &arena, allowance)? {
-                        return Ok(Some(Found { arena, values, numeration }));
+            match self.closed_games[index].clone() {
+                Some(Ok(closed)) => {
+                    if let Some(values) = self.try_learners(space, &closed, allowance)? {
+                        return Ok(Some(Found { closed, values, numeration }));
                     }
                 }
                 Some(Err(limit @ Stop::Limit(_))) => return Err(limit),
                 // Another numeration may translate more, but it cannot mend the rules.
-                Some(Err(Stop::Declined(refusal))) if is_fault(&refusal) => {
+                Some(Err(Stop::Declined(refusal))) if refusal.is_fault => {
                     self.dead_end = Some(Stop::Declined(refusal))
                 }
                 _ => {}
@@ -126,42 +125,45 @@ impl<'a> Search<'a> {
     }
 
     /// The game on the roughest set of positions where the rules never fail and play ends.
-    fn prepare(&mut self, space: Space<'a>) -> Attempt<Rc<Arena>> {
-        let mut game = Game::new(self.rules, self.statement, space)?;
-        let mut best: Option<Attempt<Arena>> = None;
+    fn prepare(&mut self, space: Space<'a>) -> Attempt<Rc<ClosedGame>> {
+        let mut game = TranslatedGame::new(self.rules, self.statement, space)?;
+        let mut best: Option<Attempt<ClosedGame>> = None;
         for closure in Closure::ALL {
-            let mut attempt =
-                || closure.guess(&mut game).and_then(|positions| Arena::new(&mut game, &positions));
-            let arena = match closure {
+            let mut attempt = || {
+                closure
+                    .guess(&mut game)
+                    .and_then(|positions| ClosedGame::new(&mut game, &positions))
+            };
+            let closed = match closure {
                 Closure::Ranges => Some(attempt()),
                 _ => self.work.within(FIRST_ALLOWANCE * 8, attempt).transpose(),
             };
-            best = match (best, arena) {
+            best = match (best, closed) {
                 (_, Some(Err(stop))) if self.work.is_spent() || matches!(stop, Stop::Limit(_)) => {
                     return Err(stop);
                 }
-                (_, Some(Ok(arena))) if arena.ends => Some(Ok(arena)),
-                (Some(Err(_)), Some(Ok(arena))) => Some(Ok(arena)),
-                (best, arena) => best.or(arena),
+                (_, Some(Ok(closed))) if closed.ends => Some(Ok(closed)),
+                (Some(Err(_)), Some(Ok(closed))) => Some(Ok(closed)),
+                (best, closed) => best.or(closed),
             };
-            if matches!(&best, Some(Ok(arena)) if arena.ends) {
+            if matches!(&best, Some(Ok(closed)) if closed.ends) {
                 break;
             }
         }
-        let arena = Rc::new(best.expect("the first closure gave a result")?);
-        if !arena.ends && self.goal == Goal::Grundy {
+        let closed = Rc::new(best.expect("the first closure gave a result")?);
+        if !closed.ends && self.goal == Goal::Grundy {
             return Err(may_not_end());
         }
         if self.table.is_none() {
-            self.table = Some(Table::new(self.rules, space, Rc::clone(&arena), self.goal)?);
+            self.table = Some(LabelTable::new(self.rules, space, Rc::clone(&closed), self.goal)?);
         }
-        Ok(arena)
+        Ok(closed)
     }
 
     fn try_learners(
         &mut self,
         space: Space,
-        arena: &Rc<Arena>,
+        closed: &Rc<ClosedGame>,
         allowance: u64,
     ) -> Attempt<Option<Proved>> {
         let work = self.work;
@@ -169,17 +171,17 @@ impl<'a> Search<'a> {
             let from_claim = || {
                 repair(
                     space,
-                    arena,
-                    guess_from_claim(self.rules, self.statement, space, arena, hint, self.goal)?,
+                    closed,
+                    guess_from_claim(self.rules, self.statement, space, closed, hint, self.goal)?,
                 )
             };
             if let Some(proved) = tolerate(work.within(allowance / 2, from_claim))? {
                 return Ok(Some(proved));
             }
         }
-        let table = self.table.as_ref().expect("the first arena made the table");
-        if !arena.regions.iter().map(|region| &region.mode).eq(table
-            .arena
+        let table = self.table.as_ref().expect("the first game made the table");
+        if !closed.regions.iter().map(|region| &region.mode).eq(table
+            .closed
             .regions
             .iter()
             .map(|region| &region.mode))
@@ -187,7 +189,7 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let mut learners: Vec<Box<dyn Learner>> = Vec::new();
-        if Rc::ptr_eq(arena, &table.arena) {
+        if Rc::ptr_eq(closed, &table.closed) {
             // These guess the same sets in any numeration, so the first will do.
             learners.extend([Box::new(Grids::new(table)) as _, Box::new(Rays::new()) as _]);
         }
@@ -198,7 +200,7 @@ impl<'a> Search<'a> {
             }
             if self.dead_end.is_none()
                 && let Some(proved) =
-                    tolerate(work.within(allowance, || self.learn(space, arena, &mut *learner)))?
+                    tolerate(work.within(allowance, || self.learn(space, closed, &mut *learner)))?
             {
                 return Ok(Some(proved));
             }
@@ -209,26 +211,26 @@ impl<'a> Search<'a> {
     fn learn(
         &mut self,
         space: Space,
-        arena: &Rc<Arena>,
+        closed: &Rc<ClosedGame>,
         learner: &mut dyn Learner,
     ) -> Attempt<Option<Proved>> {
-        let table = self.table.as_mut().expect("the first arena made the table");
+        let table = self.table.as_mut().expect("the first game made the table");
         while let Some(guess) = learner.guess(space, table)? {
-            let (region, point, better) = match arena.judge(space, &guess)? {
+            let (region, point, better) = match closed.judge(space, &guess)? {
                 Judgement::Proved(proved) => return Ok(Some(proved)),
                 Judgement::Wrong { region, point, better } => (region, point, better),
             };
             if let [heap] = point[..]
                 && heap > NEAR
             {
-                let from_there = || resume(self.rules, space, arena, self.goal, guess, heap);
+                let from_there = || resume(self.rules, space, closed, self.goal, guess, heap);
                 if let Some(proved) = tolerate(self.work.within(8 * FIRST_ALLOWANCE, from_there))? {
                     return Ok(Some(proved));
                 }
             }
             if point.iter().any(|&int| int > LARGEST_SOLVED) {
-                let repaired = repair(space, arena, better)?;
-                let position = describe(self.rules, &arena.regions[region].mode, &point);
+                let repaired = repair(space, closed, better)?;
+                let position = describe(self.rules, &closed.regions[region].mode, &point);
                 self.dead_end = Some(Stop::declined(format!(
                     "the pattern of the small positions breaks at {position}"
                 )));
@@ -250,9 +252,9 @@ fn tolerate<T>(result: Attempt<Option<Option<T>>>) -> Attempt<Option<T>> {
 }
 
 /// Each repair makes a guess right one move further from where it was right.
-fn repair(space: Space, arena: &Arena, mut guess: Vec<Values>) -> Attempt<Option<Proved>> {
+fn repair(space: Space, closed: &ClosedGame, mut guess: Vec<Values>) -> Attempt<Option<Proved>> {
     for _ in 0..MOST_REPAIRS {
-        match arena.judge(space, &guess)? {
+        match closed.judge(space, &guess)? {
             Judgement::Proved(proved) => return Ok(Some(proved)),
             Judgement::Wrong { better, .. } => guess = better,
         }

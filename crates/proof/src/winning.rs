@@ -9,12 +9,13 @@ use winnable_core::Outcome;
 use winnable_rules::Datum;
 
 use crate::Attempt;
-use crate::atlas::Atlas;
 use crate::automaton::Space;
 use crate::game::{Mode, destinations};
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::period::Periodic;
 use crate::translate::{Ground, Translator, Yield};
+use crate::value_automata::ValueAutomata;
 
 /// A move that wins.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,16 +44,21 @@ pub(crate) struct MoveSearch<'a> {
 }
 
 impl MoveSearch<'_> {
-    pub fn by_automata(mut self, atlas: &Atlas) -> Attempt<WinningMoves> {
+    pub fn by_automata(mut self, automata: &ValueAutomata) -> Attempt<WinningMoves> {
         let space = self.translator.space;
         for yielded in self.yields()? {
             let mut wins = Vec::new();
             for placed in destinations(&mut self.translator, self.mode, &yielded)? {
                 let logic = &mut self.translator.logic;
-                let (chart, point) = atlas.cover(space, logic, &placed)?;
+                let (mode_values, point) = automata.cover(space, logic, &placed)?;
                 wins.push(placed.guard.and(&match self.target {
-                    0 => chart.has_outcome(space, logic, &point, Outcome::win_if(yielded.again))?,
-                    target => chart.has_grundy(
+                    0 => mode_values.has_outcome(
+                        space,
+                        logic,
+                        &point,
+                        Outcome::win_if(yielded.again),
+                    )?,
+                    target => mode_values.has_grundy(
                         space,
                         logic,
                         &point,

@@ -57,7 +57,7 @@ impl Proved {
         let one_heap = matches!(&outline.fields[..], [only] if outline.kind(only) == Kind::Unknown);
         if one_heap && !rules.style.sided && !rules.style.scoring {
             let by_period = Period::find(rules, goal, budget).and_then(|period| {
-                let proof = period.proof(rules, statement, budget)?;
+                let proof = Proof::periodic(rules, statement, &period, budget)?;
                 Ok(Self { proof, method: period.method().into(), repetition: Some(period.least) })
             });
             // The automata take no splits, so their refusal would say less.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use winnable_core::{Error, Result, text};
+use winnable_core::{Error, Result, UniformMoves, text};
 
 const MAX_DIGITS: usize = 1000;
 const HELP: &str = "a code is 0 or 4, a point, and digits from 0 to 7, such as 0.77 or 4.3";
@@ -19,6 +19,12 @@ pub struct Code {
 }
 
 impl Code {
+    /// Parts may not be empty, so they grow alike from 1 on. A leading 4 needs nothing more: a
+    /// split that takes no token still leaves two smaller heaps.
+    pub(super) fn uniform_moves(&self) -> UniformMoves {
+        UniformMoves { settled: 1, most_taken: self.longest_move(), splits: true }
+    }
+
     /// The most tokens that a move takes.
     pub(super) fn longest_move(&self) -> usize {
         self.digits.len() - 1

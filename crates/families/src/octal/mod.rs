@@ -2,7 +2,6 @@
 
 mod code;
 mod mex;
-mod period;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -60,7 +59,7 @@ impl Sequence {
                     budget.progress("heaps", heap as u64, Some(last as u64))?;
                 }
             }
-            let period = period::proved(code, &values);
+            let period = Repetition::proved(&values, code.uniform_moves(), budget)?;
             let goes_on = values.len() <= reach.surely
                 || (values.len() <= reach.if_cheap && work < LITTLE_WORK);
             if period.is_some() || !goes_on {

@@ -33,7 +33,7 @@ fn compare(code: &str, heaps: usize) {
     assert_eq!(found.values, expected[..found.values.len()], "{code}");
     let longest = code.parse::<Code>().unwrap().longest_move();
     let proves = |r: Repetition| 2 * (r.preperiod.max(1) + r.period) + longest <= heaps;
-    let least = Repetition::least(&expected, proves, &Budget::default()).unwrap();
+    let least = Repetition::least(&expected, heaps, proves, &Budget::default()).unwrap();
     assert_eq!(found.period, least, "{code}");
     assert!(found.period.is_some() || found.values.len() == heaps);
 }
@@ -67,9 +67,10 @@ fn games_with_a_sparse_space_agree_with_the_definition() {
 #[test]
 fn no_false_period_is_proved_at_any_length() {
     for code in (0..128).map(|digits| format!("{}.{:02o}", 4 * (digits / 64), digits % 64)) {
-        let values = naive(&code, 200);
+        let (values, moves) = (naive(&code, 200), code.parse::<Code>().unwrap().uniform_moves());
         for known in 0..60 {
-            if let Some(found) = period::proved(&code.parse().unwrap(), &values[..known]) {
+            let proved = Repetition::proved(&values[..known], moves, &Budget::default());
+            if let Some(found) = proved.unwrap() {
                 let tail = &values[found.preperiod..];
                 assert!(tail.starts_with(&tail[found.period..]), "{code} from {known} heaps");
             }

@@ -5,7 +5,7 @@
 //! coefficients in a base, and its square in Fibonacci numeration.
 
 use super::{Automaton, Numeration, Partial, Space};
-use crate::logic::{Linear, Var};
+use crate::linear::{Linear, Var};
 use crate::{Attempt, Stop};
 
 /// A larger constant gets a track of its own, which costs a state for each of its digits.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{Automaton, DEAD, Point, Relation, Space};
-use crate::logic::{Linear, Var};
+use crate::linear::{Linear, Var};
 use crate::{Attempt, Stop};
 
 impl Space<'_> {

@@ -20,9 +20,9 @@ use std::sync::Arc;
 pub(crate) use arithmetic::Relation;
 pub(crate) use numeration::{Numeration, Partial, Point};
 pub(crate) use table::DEAD;
-use table::{Numbering, Table};
+use table::{Numbering, TransitionTable};
 
-use crate::logic::Var;
+use crate::linear::Var;
 use crate::work::Work;
 use crate::{Attempt, Stop};
 
@@ -35,7 +35,7 @@ pub(crate) struct Automaton {
     numeration: Numeration,
     /// The variable of each track, in increasing order.
     vars: Vec<Var>,
-    table: Arc<Table>,
+    table: Arc<TransitionTable>,
 }
 
 /// The numeration and the allowance that automata are built in.
@@ -124,7 +124,7 @@ impl Space<'_> {
         let needs_zero = tracks_where(&|digit| self.numeration.needs_zero_after(digit));
 
         // A state is the machine's, and the tracks that must read 0 next; `None` before any digit.
-        let mut table = Table::new(letters.len(), self.work);
+        let mut table = TransitionTable::new(letters.len(), self.work);
         let mut states = Numbering::new((start, None), self.work)?;
         while let Some((state, must_be_zero)) = states.next_unvisited() {
             table.add_state(accept(state), self.work)?;
@@ -141,7 +141,7 @@ impl Space<'_> {
         self.finish(sorted, &table)
     }
 
-    fn finish(self, vars: Vec<Var>, table: &Table) -> Attempt<Automaton> {
+    fn finish(self, vars: Vec<Var>, table: &TransitionTable) -> Attempt<Automaton> {
         let table = Arc::new(table.minimised(self.work)?);
         Ok(Automaton { numeration: self.numeration, vars, table })
     }

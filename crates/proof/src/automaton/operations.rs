@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::table::{Numbering, Table};
+use super::table::{Numbering, TransitionTable};
 use super::{Automaton, DEAD, Space};
 use crate::Attempt;
-use crate::logic::Var;
+use crate::linear::Var;
 
 impl Space<'_> {
     pub fn and(self, a: &Automaton, b: &Automaton) -> Attempt<Automaton> {
@@ -67,7 +67,7 @@ impl Space<'_> {
         vars.dedup();
         let (in_a, in_b) = (self.restriction(&vars, &a.vars)?, self.restriction(&vars, &b.vars)?);
         let (needs_a, needs_b) = (!keep(false, true), !keep(true, false));
-        let mut table = Table::new(in_a.len(), self.work);
+        let mut table = TransitionTable::new(in_a.len(), self.work);
         let mut pairs = Numbering::new((a.start(), b.start()), self.work)?;
         while let Some((p, q)) = pairs.next_unvisited() {
             table.add_state(keep(a.is_accepting(p), b.is_accepting(q)), self.work)?;
@@ -126,7 +126,7 @@ impl Space<'_> {
             }
         }
 
-        let mut table = Table::new(spellings.len(), self.work);
+        let mut table = TransitionTable::new(spellings.len(), self.work);
         let mut subsets = Numbering::new(start, self.work)?;
         let mut held = self.work.budget().reservation("the subsets of an automaton's states");
         let mut newest = 1;

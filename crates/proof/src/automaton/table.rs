@@ -14,7 +14,7 @@ pub(crate) const DEAD: u32 = 0;
 
 const WHAT: &str = "an automaton";
 
-pub(super) struct Table {
+pub(super) struct TransitionTable {
     pub start: u32,
     pub letters: usize,
     /// A row of `letters` cells for each state.
@@ -23,15 +23,15 @@ pub(super) struct Table {
     reservation: Reservation,
 }
 
-impl PartialEq for Table {
+impl PartialEq for TransitionTable {
     fn eq(&self, other: &Self) -> bool {
         (self.start, &self.accepting, &self.next) == (other.start, &other.accepting, &other.next)
     }
 }
 
-impl Eq for Table {}
+impl Eq for TransitionTable {}
 
-impl Table {
+impl TransitionTable {
     /// The first state to be added will be the start.
     pub fn new(letters: usize, work: &Work) -> Self {
         let reservation = work.budget().reservation(WHAT);

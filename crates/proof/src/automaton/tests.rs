@@ -1,7 +1,7 @@
 use winnable_core::Budget;
 
 use super::{Numeration, Relation, Space};
-use crate::logic::{Linear, Var};
+use crate::linear::{Linear, Var};
 use crate::work::Work;
 
 const NUMERATIONS: [Numeration; 4] =

@@ -14,7 +14,8 @@ pub(crate) use opening::Opening;
 pub(crate) use reach::Closure;
 
 use crate::automaton::{Automaton, Space};
-use crate::logic::{Formula, Var};
+use crate::linear::Var;
+use crate::logic::Formula;
 use crate::translate::{Translator, Yield};
 use crate::{Attempt, Refusal, Statement, Stop};
 
@@ -87,22 +88,22 @@ pub(crate) fn include(
 }
 
 /// The rules at the positions of one mode.
-pub(crate) struct Play {
+pub(crate) struct ModeRules {
     pub endings: Vec<(Automaton, Outcome)>,
     pub obstacles: Vec<(Automaton, Refusal)>,
     pub edges: Vec<Edge>,
 }
 
 /// The modes are translated as play comes to them.
-pub(crate) struct Game<'a> {
+pub(crate) struct TranslatedGame<'a> {
     translator: Translator<'a>,
     pub modes: Vec<Mode>,
-    plays: Vec<Option<Rc<Play>>>,
+    plays: Vec<Option<Rc<ModeRules>>>,
     /// The positions of the statement.
     pub openings: Positions,
 }
 
-impl<'a> Game<'a> {
+impl<'a> TranslatedGame<'a> {
     pub fn new(rules: &'a Rules, statement: &Statement, space: Space<'a>) -> Attempt<Self> {
         if rules.style.scoring {
             return Err(Stop::declined("the prover does not handle scoring games"));
@@ -131,7 +132,7 @@ impl<'a> Game<'a> {
         self.translator.space
     }
 
-    pub fn play(&mut self, mode: usize) -> Attempt<Rc<Play>> {
+    pub fn play(&mut self, mode: usize) -> Attempt<Rc<ModeRules>> {
         if let Some(play) = &self.plays[mode] {
             return Ok(Rc::clone(play));
         }
@@ -152,13 +153,13 @@ impl<'a> Game<'a> {
         Ok(successors)
     }
 
-    fn translate(&mut self, from: usize) -> Attempt<Play> {
+    fn translate(&mut self, from: usize) -> Attempt<ModeRules> {
         let (space, mode) = (self.space(), self.modes[from].clone());
         let tracks = mode.tracks();
         let reading = self.translator.read_rules(mode.turn, &mode.fields(&tracks))?;
         let mut points =
             |formula: &Formula| self.translator.logic.solutions(space, formula, &tracks);
-        let mut play = Play { endings: Vec::new(), obstacles: Vec::new(), edges: Vec::new() };
+        let mut play = ModeRules { endings: Vec::new(), obstacles: Vec::new(), edges: Vec::new() };
         for (guard, outcome) in reading.endings {
             play.endings.push((points(&guard)?, outcome));
         }

@@ -8,7 +8,8 @@ use winnable_core::Player;
 use winnable_rules::Datum;
 
 use crate::automaton::{Point, Relation};
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::translate::{Ground, Translator};
 use crate::{Attempt, Stop};
 

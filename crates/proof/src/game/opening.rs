@@ -3,7 +3,8 @@
 use winnable_rules::Datum;
 
 use super::mode::{Placed, place};
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::translate::{Ground, Obstacle, Translator};
 use crate::{Attempt, Bound, Statement, Stop};
 

@@ -4,10 +4,10 @@
 //! one may take in positions where the rules fail or play is endless, though play never gets there.
 //! Nothing here is trusted: the kernel checks that no move leaves the set.
 
-use super::{Game, Positions, include};
+use super::{Positions, TranslatedGame, include};
 use crate::Attempt;
 use crate::automaton::{Automaton, Relation, Space};
-use crate::logic::{Linear, Var};
+use crate::linear::{Linear, Var};
 
 /// The roughest set has no larger bound, which would hide from learners that see small positions.
 const LARGEST_BOUND: u64 = 1024;
@@ -33,7 +33,7 @@ type Range = (u64, Option<u64>);
 impl Closure {
     pub const ALL: [Self; 3] = [Self::Ranges, Self::Narrowed, Self::Exact];
 
-    pub fn guess(self, game: &mut Game) -> Attempt<Positions> {
+    pub fn guess(self, game: &mut TranslatedGame) -> Attempt<Positions> {
         let mut positions =
             if self == Self::Exact { game.openings.clone() } else { self.hull(game)? };
         let moves = match self {
@@ -50,7 +50,7 @@ impl Closure {
         Ok(positions)
     }
 
-    fn hull(self, game: &mut Game) -> Attempt<Positions> {
+    fn hull(self, game: &mut TranslatedGame) -> Attempt<Positions> {
         let space = game.space();
         let (mut hull, mut reached) = (Positions::new(), game.openings.clone());
         // For each mode, its ranges and how often they have changed.
@@ -112,7 +112,7 @@ impl Closure {
 }
 
 /// The statement's positions, and those that a move leads to from these.
-fn after_a_move(game: &mut Game, positions: &Positions) -> Attempt<Positions> {
+fn after_a_move(game: &mut TranslatedGame, positions: &Positions) -> Attempt<Positions> {
     let mut next = game.successors(positions)?;
     for (mode, points) in game.openings.iter().enumerate() {
         points.clone().map_or(Ok(()), |points| include(game.space(), &mut next, mode, points))?;

@@ -5,7 +5,8 @@ use super::termination::{Arrow, Descent};
 use crate::Attempt;
 use crate::automaton::{Automaton, Relation, Space};
 use crate::game::{Edge, Mode};
-use crate::logic::{Formula, Linear, Logic, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::{Formula, Logic};
 
 /// How many moves of each arrow a measure is tried on, before automata decide.
 const SAMPLES: usize = 40;
@@ -121,7 +122,7 @@ impl Measure {
             );
         }
         sums.retain(|weights| {
-            weights.iter().fold(0, |divisor, &weight| crate::logic::gcd(divisor, weight)) == 1
+            weights.iter().fold(0, |divisor, &weight| num_integer::gcd(divisor, weight)) == 1
         });
         sums.sort_by_key(|weights| {
             weights.iter().map(|weight| (2 * weight - 1).pow(2)).sum::<i128>()

@@ -1,8 +1,8 @@
 //! The part that decides whether a guess is a proof. It trusts nothing that guesses.
 //!
-//! 1. [`Arena::new`]: the set of positions holds the statement's, no move leaves it, and the rules
+//! 1. [`ClosedGame::new`]: the set of positions holds the statement's, no move leaves it, and the rules
 //!    meet no obstacle in it.
-//! 2. [`Arena::judge`]: each position's value is what the rules make of the values after its moves.
+//! 2. [`ClosedGame::judge`]: each position's value is what the rules make of the values after its moves.
 //! 3. Play ends, so by induction only the true values satisfy 2. Or, where it need not end, each
 //!    player who does better than an endless play would can keep that value and make it end.
 
@@ -13,14 +13,14 @@ use winnable_core::{Outcome, Player};
 use winnable_rules::{Rules, Style};
 
 use crate::automaton::{Automaton, Point, Relation, Space};
-use crate::game::{Edge, Game, Mode, Positions};
-use crate::logic::{Linear, Var};
+use crate::game::{Edge, Mode, Positions, TranslatedGame};
+use crate::linear::{Linear, Var};
 use crate::translate::met_at;
 use crate::{Attempt, Stop};
 use termination::{Arrow, comes_to_an_end};
 
 /// A game on a set of positions that play cannot leave.
-pub(crate) struct Arena {
+pub(crate) struct ClosedGame {
     pub style: Style,
     pub regions: Vec<Region>,
     /// Only the moves from the set.
@@ -103,8 +103,8 @@ impl Values {
     }
 }
 
-impl Arena {
-    pub fn new(game: &mut Game, positions: &Positions) -> Attempt<Self> {
+impl ClosedGame {
+    pub fn new(game: &mut TranslatedGame, positions: &Positions) -> Attempt<Self> {
         let space = game.space();
         for needed in [game.successors(positions)?, game.openings.clone()] {
             for (mode, needed) in needed.iter().enumerate() {
@@ -119,23 +119,23 @@ impl Arena {
                 }
             }
         }
-        let mut arena =
+        let mut closed =
             Self { style: game.rules().style, regions: Vec::new(), edges: Vec::new(), ends: false };
         for index in 0..game.modes.len() {
-            arena.add_region(game, index, positions.get(index).and_then(Option::as_ref))?;
+            closed.add_region(game, index, positions.get(index).and_then(Option::as_ref))?;
         }
-        let arrows = arena
+        let arrows = closed
             .edges
             .iter()
             .map(|edge| Arrow::forced(edge.clone(), [edge.from, edge.to]))
             .collect();
-        arena.ends = comes_to_an_end(space, &arena.regions, arrows)?;
-        Ok(arena)
+        closed.ends = comes_to_an_end(space, &closed.regions, arrows)?;
+        Ok(closed)
     }
 
     fn add_region(
         &mut self,
-        game: &mut Game,
+        game: &mut TranslatedGame,
         index: usize,
         points: Option<&Automaton>,
     ) -> Attempt<()> {
@@ -254,7 +254,11 @@ impl Arena {
             Some(_) => return Ok(false),
         };
         for (player, goal) in goals {
-            if !comes_to_an_end(space, &self.regions, self.pursuit(space, values, player, goal)?)? {
+            if !comes_to_an_end(
+                space,
+                &self.regions,
+                self.moves_keeping(space, values, player, goal)?,
+            )? {
                 return Ok(false);
             }
         }
@@ -263,7 +267,7 @@ impl Arena {
 
     /// The moves that keep `goal` or better for a player. Node `2 * region` has that player to
     /// move, and node `2 * region + 1` the other.
-    fn pursuit(
+    fn moves_keeping(
         &self,
         space: Space,
         values: &[Values],

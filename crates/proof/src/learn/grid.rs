@@ -4,10 +4,10 @@
 //! could tell apart all the residues that its automaton has to remember.
 
 use super::Learner;
-use super::table::{DRAW, LOSS, Label, Table};
+use super::table::{DRAW, LOSS, Label, LabelTable};
 use crate::automaton::{Partial, Point, Space};
 use crate::kernel::Values;
-use crate::logic::Var;
+use crate::linear::Var;
 use crate::{Attempt, Goal, Stop};
 
 const MOST_CELLS: usize = 1 << 22;
@@ -72,7 +72,7 @@ impl Grid {
         Values::of_grundy(space, space.build(&vars, Default::default(), with_value, is_right)?)
     }
 
-    fn solve(table: &mut Table, region: usize, sides: &[usize]) -> Attempt<Vec<Label>> {
+    fn solve(table: &mut LabelTable, region: usize, sides: &[usize]) -> Attempt<Vec<Label>> {
         let cells = sides
             .iter()
             .try_fold(1usize, |cells, &side| cells.checked_mul(side))
@@ -132,14 +132,14 @@ fn shortest_repeat(sequence: &[u64]) -> Option<(usize, usize)> {
 pub(crate) struct Grids(Vec<Vec<usize>>);
 
 impl Grids {
-    pub fn new(table: &Table) -> Self {
+    pub fn new(table: &LabelTable) -> Self {
         let sides = |tracks| vec![if tracks <= 3 { 8 } else { 4 }; tracks];
-        Self(table.arena.regions.iter().map(|region| sides(region.points.vars().len())).collect())
+        Self(table.closed.regions.iter().map(|region| sides(region.points.vars().len())).collect())
     }
 }
 
 impl Learner for Grids {
-    fn guess(&mut self, space: Space, table: &mut Table) -> Attempt<Option<Vec<Values>>> {
+    fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>> {
         let mut guess = Vec::new();
         for (region, sides) in self.0.iter_mut().enumerate() {
             let grid = loop {

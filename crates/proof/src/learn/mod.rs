@@ -10,7 +10,7 @@ mod tree;
 pub(crate) use grid::{Grid, Grids};
 pub(crate) use rays::Rays;
 pub(crate) use resume::{NEAR, resume};
-pub(crate) use table::Table;
+pub(crate) use table::LabelTable;
 pub(crate) use tree::Trees;
 
 use crate::Attempt;
@@ -19,7 +19,7 @@ use crate::kernel::Values;
 
 pub(crate) trait Learner {
     /// Values for each region that fit the table. `None` if it has no guess of its kind.
-    fn guess(&mut self, space: Space, table: &mut Table) -> Attempt<Option<Vec<Values>>>;
+    fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>>;
 
     /// The last guess is wrong at this point or one move after it, and the point is now solved.
     fn refute(&mut self, region: usize, point: &[u64]);

@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 
 use super::Learner;
 use super::grid::coordinates;
-use super::table::{DRAW, LOSS, Table};
+use super::table::{DRAW, LOSS, LabelTable};
 use crate::automaton::{Relation, Space};
 use crate::kernel::Values;
-use crate::logic::{Formula, Linear, Logic, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::{Formula, Logic};
 use crate::{Attempt, Goal};
 
 const LARGEST_SIDE: usize = 512;
@@ -75,10 +76,10 @@ impl Rays {
     fn guess_region(
         &self,
         space: Space,
-        table: &mut Table,
+        table: &mut LabelTable,
         region: usize,
     ) -> Attempt<Option<Values>> {
-        let tracks = table.arena.regions[region].mode.tracks();
+        let tracks = table.closed.regions[region].mode.tracks();
         let (sides, mut losses) = (vec![self.0; tracks.len()], Vec::new());
         for cell in 0..sides.iter().product() {
             let point = coordinates(cell, &sides);
@@ -117,10 +118,10 @@ fn on_ray(tracks: &[Var], start: Vector, step: Vector) -> Formula {
 }
 
 impl Learner for Rays {
-    fn guess(&mut self, space: Space, table: &mut Table) -> Attempt<Option<Vec<Values>>> {
-        let widest = table.arena.regions.iter().map(|region| region.points.vars().len()).max();
+    fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>> {
+        let widest = table.closed.regions.iter().map(|region| region.points.vars().len()).max();
         while table.goal == Goal::Outcomes && widest == Some(2) && self.0 <= LARGEST_SIDE {
-            let regions = 0..table.arena.regions.len();
+            let regions = 0..table.closed.regions.len();
             let guess: Option<Vec<_>> = regions
                 .map(|region| self.guess_region(space, table, region))
                 .collect::<Attempt<_>>()?;

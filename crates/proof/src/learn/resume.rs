@@ -8,11 +8,12 @@ use std::rc::Rc;
 use winnable_rules::Rules;
 
 use super::grid::Grid;
-use super::table::{Table, label_of};
-use crate::atlas::Chart;
+use super::table::{LabelTable, label_of};
 use crate::automaton::{Automaton, Space};
-use crate::kernel::{Arena, Judgement, Proved, Values};
-use crate::logic::{Linear, Logic, Var};
+use crate::kernel::{ClosedGame, Judgement, Proved, Values};
+use crate::linear::{Linear, Var};
+use crate::logic::Logic;
+use crate::value_automata::ModeValues;
 use crate::{Attempt, Goal};
 
 const MOST_GUESSES: usize = 24;
@@ -26,20 +27,20 @@ pub(crate) const NEAR: u64 = 1 << 12;
 pub(crate) fn resume(
     rules: &Rules,
     space: Space,
-    arena: &Rc<Arena>,
+    closed: &Rc<ClosedGame>,
     goal: Goal,
     mut below: Vec<Values>,
     mut from: u64,
 ) -> Attempt<Option<Proved>> {
-    if !arena.ends || arena.regions.iter().any(|region| region.points.vars().len() != 1) {
+    if !closed.ends || closed.regions.iter().any(|region| region.points.vars().len() != 1) {
         return Ok(None);
     }
     let mut heaps = FIRST_HEAPS;
     for _ in 0..MOST_GUESSES {
-        let mut table = Table::new(rules, space, Rc::clone(arena), goal)?;
-        let charts = Chart::of_each(arena, below.clone());
+        let mut table = LabelTable::new(rules, space, Rc::clone(closed), goal)?;
+        let by_mode = ModeValues::of_each(closed, below.clone());
         table.assume(move |region, point| {
-            let facts = (point[0] < from).then(|| charts[region].facts(point))?;
+            let facts = (point[0] < from).then(|| by_mode[region].facts(point))?;
             facts.grundy.map_or(facts.outcome.map(label_of), |grundy| grundy.try_into().ok())
         });
         let mut guess = Vec::new();
@@ -54,7 +55,7 @@ pub(crate) fn resume(
             };
             guess.push(splice(space, below, from, &grid.values(space, goal)?)?);
         }
-        match arena.judge(space, &guess)? {
+        match closed.judge(space, &guess)? {
             Judgement::Proved(proved) => return Ok(Some(proved)),
             Judgement::Wrong { point, .. } => match point[0].checked_sub(from) {
                 None => break,

@@ -11,13 +11,13 @@ use winnable_rules::{Backend, Position, Rules, Solver};
 
 use super::moves::{Trie, Walker, too_far};
 use crate::automaton::{Point, Space};
-use crate::kernel::{Arena, may_not_end};
+use crate::kernel::{ClosedGame, may_not_end};
 use crate::{Attempt, Goal};
 
 /// A Grundy value, or one of these three.
 pub(crate) type Label = u32;
 pub(super) const LOSS: Label = 0;
-/// Also the label of whatever is outside the arena, which no proof looks at.
+/// Also the label of whatever is outside the closed game, which no proof looks at.
 pub(super) const WIN: Label = 1;
 pub(super) const DRAW: Label = 2;
 
@@ -36,9 +36,9 @@ type Key = u128;
 /// The label of a region's point, where that is to be taken without solving.
 type Assumption = Box<dyn Fn(usize, &[u64]) -> Option<Label>>;
 
-pub(crate) struct Table<'a> {
+pub(crate) struct LabelTable<'a> {
     rules: &'a Rules,
-    pub arena: Rc<Arena>,
+    pub closed: Rc<ClosedGame>,
     pub goal: Goal,
     space: Space<'a>,
     /// For each region, its edges and its known losses.
@@ -76,19 +76,24 @@ pub(super) fn label_of(outcome: Outcome) -> Label {
     [LOSS, DRAW, WIN][outcome as usize]
 }
 
-impl<'a> Table<'a> {
-    pub fn new(rules: &'a Rules, space: Space<'a>, arena: Rc<Arena>, goal: Goal) -> Attempt<Self> {
-        let mut walkers: Vec<Vec<Walker>> = arena.regions.iter().map(|_| Vec::new()).collect();
-        for edge in &arena.edges {
+impl<'a> LabelTable<'a> {
+    pub fn new(
+        rules: &'a Rules,
+        space: Space<'a>,
+        closed: Rc<ClosedGame>,
+        goal: Goal,
+    ) -> Attempt<Self> {
+        let mut walkers: Vec<Vec<Walker>> = closed.regions.iter().map(|_| Vec::new()).collect();
+        for edge in &closed.edges {
             walkers[edge.from].push(Walker::new(space, edge)?);
         }
         let losses =
-            arena.regions.iter().map(|region| Trie::new(region.points.row(0).len())).collect();
+            closed.regions.iter().map(|region| Trie::new(region.points.row(0).len())).collect();
         let reservation =
             space.work.budget().reservation("the positions that the prover learns from");
         Ok(Self {
             rules,
-            arena,
+            closed,
             goal,
             space,
             walkers,
@@ -108,7 +113,7 @@ impl<'a> Table<'a> {
 
     fn position(&self, key: Key) -> (usize, Point) {
         let region = (key & 0xff) as usize;
-        let tracks = self.arena.regions[region].points.vars().len();
+        let tracks = self.closed.regions[region].points.vars().len();
         let bits = share(tracks);
         (
             region,
@@ -143,10 +148,10 @@ impl<'a> Table<'a> {
         if let Some(&label) = self.labels.get(&key) {
             return Ok(label);
         }
-        if !self.arena.regions[region].points.contains(point) {
+        if !self.closed.regions[region].points.contains(point) {
             return Ok(WIN);
         }
-        if self.arena.ends {
+        if self.closed.ends {
             self.search(key)?
         } else {
             self.ask_solver(key)?
@@ -183,7 +188,7 @@ impl<'a> Table<'a> {
         if let Some(label) = (self.assumption)(region, &point) {
             return self.record(key, label).map(|()| None);
         }
-        let finished = &self.arena.regions[region].finished;
+        let finished = &self.closed.regions[region].finished;
         let outcomes = [Outcome::Loss, Outcome::Draw, Outcome::Win];
         let mut known =
             outcomes.into_iter().find(|&outcome| finished[outcome as usize].accepts(&word));
@@ -288,7 +293,7 @@ impl<'a> Table<'a> {
         }
         for key in reached {
             let (region, point) = self.position(key);
-            let mode = &self.arena.regions[region].mode;
+            let mode = &self.closed.regions[region].mode;
             let position =
                 Position { turn: mode.turn, fields: mode.position(&point).ok_or_else(too_far)? };
             let solver = match &mut self.solver {

@@ -6,10 +6,10 @@
 //! Schapire). So it has never more states than the least automaton that is right.
 
 use super::Learner;
-use super::table::{DRAW, LOSS, Label, SIZES, Table, WIN};
+use super::table::{DRAW, LOSS, Label, LabelTable, SIZES, WIN};
 use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::kernel::Values;
-use crate::logic::{Linear, Var};
+use crate::linear::{Linear, Var};
 use crate::{Attempt, Goal};
 
 /// How many of a region's smallest positions are solved before the first guess.
@@ -24,20 +24,20 @@ type Word = Vec<usize>;
 /// [`LOSS`] if it is the right one.
 struct Teacher<'t, 'a> {
     space: Space<'t>,
-    table: &'t mut Table<'a>,
+    table: &'t mut LabelTable<'a>,
     region: usize,
 }
 
 impl Teacher<'_, '_> {
     fn vars(&self) -> Vec<Var> {
         let value = (self.table.goal == Goal::Grundy).then_some(Var::VALUE);
-        self.table.arena.regions[self.region].points.vars().iter().copied().chain(value).collect()
+        self.table.closed.regions[self.region].points.vars().iter().copied().chain(value).collect()
     }
 
     fn label(&mut self, prefix: &[usize], suffix: &[usize]) -> Attempt<Label> {
         let word = [prefix, suffix].concat();
         let is_grundy = self.table.goal == Goal::Grundy;
-        let tracks = self.table.arena.regions[self.region].points.vars().len();
+        let tracks = self.table.closed.regions[self.region].points.vars().len();
         self.space.work.spend(20 + 4 * word.len() * tracks)?;
         let Some(point) = self.space.numeration.point(&word, tracks + usize::from(is_grundy))
         else {
@@ -46,7 +46,7 @@ impl Teacher<'_, '_> {
         if !is_grundy {
             return self.table.label(self.region, &point);
         }
-        let is_inside = self.table.arena.regions[self.region].points.contains(&point[..tracks]);
+        let is_inside = self.table.closed.regions[self.region].points.contains(&point[..tracks]);
         let is_right =
             is_inside && point[tracks] == self.table.label(self.region, &point[..tracks])?.into();
         Ok(if is_right { LOSS } else { WIN })
@@ -254,10 +254,10 @@ pub(crate) struct Trees {
 }
 
 impl Learner for Trees {
-    fn guess(&mut self, space: Space, table: &mut Table) -> Attempt<Option<Vec<Values>>> {
-        let regions = table.arena.regions.len();
+    fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>> {
+        let regions = table.closed.regions.len();
         for region in self.trees.len()..regions {
-            let points = table.arena.regions[region].points.clone();
+            let points = table.closed.regions[region].points.clone();
             let first = Space { numeration: points.numeration(), ..space }
                 .members(&points, FIRST_POSITIONS)?
                 .0;

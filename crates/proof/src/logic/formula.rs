@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::{Linear, Var};
 use crate::automaton::{Automaton, Relation};
+use crate::linear::{Linear, Var};
 
 /// A condition on variables. Cloning is cheap. Equal formulas mean the same, but not conversely.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl Formula {
         self.0.1
     }
 
-    pub(super) fn linear(form: Linear, relation: Relation) -> Self {
+    fn linear(form: Linear, relation: Relation) -> Self {
         Self::new(Node::Linear(form, relation))
     }
 
@@ -117,6 +117,41 @@ impl Formula {
         match self.node() {
             Node::Constant(_) => self.clone(),
             _ => Self::new(Node::Exists(var, self.clone())),
+        }
+    }
+}
+
+impl Linear {
+    pub fn equals(&self, other: &Self) -> Formula {
+        self.minus(other).is(Relation::Zero)
+    }
+
+    pub fn at_most(&self, other: &Self) -> Formula {
+        other.minus(self).is(Relation::NotNegative)
+    }
+
+    pub fn less_than(&self, other: &Self) -> Formula {
+        self.offset(1).at_most(other)
+    }
+
+    /// The statement, in lowest terms, and as a constant if the signs alone settle it.
+    pub fn is(&self, relation: Relation) -> Formula {
+        let form = match relation {
+            Relation::MultipleOf(modulus) => self.map(|number| number.rem_euclid(modulus)),
+            _ => self.clone(),
+        };
+        if let Some(constant) = form.as_constant() {
+            return relation.holds(constant).into();
+        }
+        let all = |sign| form.terms().iter().all(|term| term.1.signum() == sign);
+        let divisor = form.common_factor();
+        match relation {
+            Relation::MultipleOf(_) => Formula::linear(form, relation),
+            _ if all(-1) && form.constant() < 0 => false.into(),
+            _ if all(1) && form.constant() > 0 => relation.holds(1).into(),
+            Relation::NotNegative if all(1) && form.constant() == 0 => true.into(),
+            Relation::Zero if form.constant() % divisor != 0 => false.into(),
+            _ => Formula::linear(form.map(|number| number.div_euclid(divisor)), relation),
         }
     }
 }

@@ -5,15 +5,14 @@
 //! in no automaton, and may depend on variables that are bound further out.
 
 mod formula;
-mod linear;
 
 use hashbrown::{HashMap, HashSet};
 
 pub(crate) use formula::Formula;
 use formula::Node;
-pub(crate) use linear::{Linear, Var, gcd};
 
 use crate::automaton::{Automaton, Relation, Space};
+use crate::linear::{Linear, Var};
 use crate::{Attempt, Stop};
 
 /// Deciding a formula recurses this deep at most.
@@ -33,7 +32,7 @@ pub(crate) struct Logic {
 impl Logic {
     pub fn variable(&mut self) -> Var {
         self.variables += 1;
-        Var(Var::FIRST_UNRESERVED + self.variables - 1)
+        Var::unreserved(self.variables - 1)
     }
 
     /// A variable for the value of `result` at which `condition` holds. There must be at most one.

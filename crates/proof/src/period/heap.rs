@@ -4,7 +4,8 @@ use winnable_core::{Budget, Place, Player};
 use winnable_rules::{Datum, Rules};
 
 use crate::automaton::{Numeration, Space};
-use crate::logic::{Formula, Linear, Logic, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::{Formula, Logic};
 use crate::translate::{Ground, Translator, Yield, met_at};
 use crate::work::Work;
 use crate::{Attempt, Stop};

@@ -3,43 +3,32 @@
 //! Each condition of the periodicity theorem becomes a formula that says how it could fail, and
 //! the automata decide that the formula has no solution.
 
-use winnable_core::{Budget, Place};
+use winnable_core::{Budget, Place, UniformMoves};
 use winnable_rules::Rules;
 
 use super::heap::HeapRules;
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::{Attempt, Stop};
 
 /// Rules that have not settled by this heap would need too long a table.
 const LARGEST_BOUND: i64 = 1 << 20;
 
-/// What holds of the rules, besides that every move leaves smaller heaps of 0 or more.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Uniform {
-    /// From this heap on, `result` says nothing, and heap `n + 1` has the moves of heap `n` with
-    /// one more counter in a part. In a split, that goes for each part of at least this size.
-    pub settled: usize,
-    /// No move from there on takes more counters.
-    pub most_taken: usize,
-    pub splits: bool,
-}
-
-impl Uniform {
-    pub fn read(rules: &Rules, budget: &Budget) -> Attempt<Self> {
-        let mut reader =
-            Reader { rules: HeapRules::read(rules, budget)?, uniform: Self::default() };
-        let (ended, heap) = (reader.rules.ended.clone(), reader.rules.heap);
-        let settled = reader.bound(&ended, &[heap])?;
-        reader.uniform.settled =
-            settled.ok_or_else(|| Stop::declined("`result` ends the game at large heaps too"))?;
-        (0..reader.rules.moves.len()).try_for_each(|index| reader.read_move(index))?;
-        Ok(reader.uniform)
-    }
+/// `result` says nothing from the settled heap on, and no move leaves a negative heap.
+pub(super) fn read(rules: &Rules, budget: &Budget) -> Attempt<UniformMoves> {
+    let mut reader =
+        Reader { rules: HeapRules::read(rules, budget)?, uniform: UniformMoves::default() };
+    let (ended, heap) = (reader.rules.ended.clone(), reader.rules.heap);
+    let settled = reader.bound(&ended, &[heap])?;
+    reader.uniform.settled =
+        settled.ok_or_else(|| Stop::declined("`result` ends the game at large heaps too"))?;
+    (0..reader.rules.moves.len()).try_for_each(|index| reader.read_move(index))?;
+    Ok(reader.uniform)
 }
 
 struct Reader {
     rules: HeapRules,
-    uniform: Uniform,
+    uniform: UniformMoves,
 }
 
 impl Reader {
@@ -71,7 +60,7 @@ impl Reader {
         let most_taken =
             most_taken.ok_or_else(|| declined("this move can take too many counters"))?;
 
-        self.uniform = Uniform {
+        self.uniform = UniformMoves {
             settled: self.uniform.settled.max(settled),
             most_taken: self.uniform.most_taken.max(most_taken),
             splits: self.uniform.splits || parts.len() == 2,

@@ -1,9 +1,9 @@
 //! Values that repeat for ever, as a list and as automata.
 
-use crate::atlas::{Atlas, Chart};
 use crate::automaton::Space;
 use crate::game::Mode;
 use crate::learn::Grid;
+use crate::value_automata::{ModeValues, ValueAutomata};
 use crate::{Attempt, Goal};
 
 /// The values of heaps 0, 1, …, of which the last `period` repeat for ever.
@@ -25,13 +25,13 @@ impl Periodic {
     }
 
     /// It has Grundy values only if they are known and wanted, as they make larger automata.
-    pub fn atlas(&self, space: Space, wants_grundy: bool) -> Attempt<Atlas> {
+    pub fn automata(&self, space: Space, wants_grundy: bool) -> Attempt<ValueAutomata> {
         let goal = if wants_grundy { self.known } else { Goal::Outcomes };
         let label = |&value: &u64| if goal == Goal::Grundy { value } else { value.min(1) } as u32;
         let labels: Vec<_> = self.values.iter().map(label).collect();
         let grid = Grid { sides: vec![labels.len()], periods: vec![self.period], labels };
         let mode = Mode::heap();
         let points = space.constant(&mode.tracks(), true)?;
-        Ok(Atlas(vec![Chart { mode, points, values: grid.values(space, goal)? }]))
+        Ok(ValueAutomata(vec![ModeValues { mode, points, values: grid.values(space, goal)? }]))
     }
 }

@@ -108,7 +108,7 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
     );
     let budget = Budget::default();
     let period = Period::find(&game.rules, Goal::Grundy, &budget).unwrap();
-    let proof = period.proof(&game.rules, &game.statement, &budget).unwrap();
+    let proof = Proof::periodic(&game.rules, &game.statement, &period, &budget).unwrap();
     assert_eq!(game.counterexample(&proof, "grundy == n % 2"), Ok(None));
     assert_eq!(
         game.counterexample(&proof, "wins or n < 10**12"),
@@ -125,6 +125,9 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
         [(Bound::AtLeast(-1), false), (exactly(-1), false), (exactly(0), true)]
     {
         game = game.bounded(vec![bound]);
-        assert_eq!(period.proof(&game.rules, &game.statement, &budget).is_ok(), is_covered);
+        assert_eq!(
+            Proof::periodic(&game.rules, &game.statement, &period, &budget).is_ok(),
+            is_covered
+        );
     }
 }

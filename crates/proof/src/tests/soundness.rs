@@ -10,8 +10,8 @@ use winnable_rules::{Backend, Evaluated, Facts, Machine, Position, Solver};
 use super::translation::seeds;
 use super::*;
 use crate::automaton::{Numeration, Space};
-use crate::game::{Closure, Game};
-use crate::kernel::{Arena, Judgement, Values};
+use crate::game::{Closure, TranslatedGame};
+use crate::kernel::{ClosedGame, Judgement, Values};
 use crate::work::Work;
 
 /// Games of two fields, each with a true claim.
@@ -84,11 +84,11 @@ fn first_failure(rules: &Rules, claim: &Expression) -> winnable_core::Result<Opt
 fn is_shown_to_end(subject: &Subject) -> bool {
     let work = Work::new(&Budget::default());
     let space = Space { numeration: Numeration::BINARY, work: &work };
-    let mut game = Game::new(&subject.rules, &subject.statement, space).unwrap();
+    let mut game = TranslatedGame::new(&subject.rules, &subject.statement, space).unwrap();
     let positions = Closure::Ranges.guess(&mut game).unwrap();
-    work.within(1 << 21, || Arena::new(&mut game, &positions))
+    work.within(1 << 21, || ClosedGame::new(&mut game, &positions))
         .unwrap()
-        .is_some_and(|arena| arena.ends)
+        .is_some_and(|closed| closed.ends)
 }
 
 /// With these small constants, a play that ends is short and stays near its start.
@@ -159,13 +159,13 @@ fn mutants_are_proved_or_refuted_just_as_the_solver_says() {
 fn the_kernel_sees_a_single_wrong_value_anywhere() {
     let (subject, work) = (Subject::new(SUBTRACTION), Work::new(&Budget::default()));
     let space = Space { numeration: Numeration::BINARY, work: &work };
-    let mut game = Game::new(&subject.rules, &subject.statement, space).unwrap();
+    let mut game = TranslatedGame::new(&subject.rules, &subject.statement, space).unwrap();
     let positions = Closure::Ranges.guess(&mut game).unwrap();
-    let arena = Arena::new(&mut game, &positions).unwrap();
+    let closed = ClosedGame::new(&mut game, &positions).unwrap();
     let heap = game.modes[0].tracks()[0];
     let truth = space.residues(&heap.into(), 7, |residue| residue == 0 || residue == 2).unwrap();
     let judge =
-        |losses| arena.judge(space, &[Values::without_draws(space, losses).unwrap()]).unwrap();
+        |losses| closed.judge(space, &[Values::without_draws(space, losses).unwrap()]).unwrap();
     assert!(matches!(judge(truth.clone()), Judgement::Proved(_)));
     for wrong in [0, 1, 1_000_000_000, u64::MAX - 5] {
         let losses = space.differ(&truth, &space.number(heap, wrong.into()).unwrap()).unwrap();
@@ -173,7 +173,7 @@ fn the_kernel_sees_a_single_wrong_value_anywhere() {
     }
     let only_large =
         space.minus(&positions[0].clone().unwrap(), &space.number(heap, 5).unwrap()).unwrap();
-    assert!(Arena::new(&mut game, &vec![Some(only_large)]).is_err());
+    assert!(ClosedGame::new(&mut game, &vec![Some(only_large)]).is_err());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::automaton::{Numeration, Space};
-use crate::game::Game;
+use crate::game::TranslatedGame;
 use crate::work::Work;
 
 const SMALL: [i64; 12] = [-13, -8, -3, -2, -1, 0, 1, 2, 3, 5, 8, 14];
@@ -150,7 +150,10 @@ fn interpreted(rules: &Rules, fields: &[Datum]) -> winnable_core::Result<BTreeSe
 }
 
 /// The next positions, or `None` at an obstacle.
-fn translated(game: &mut Game, fields: &[Datum]) -> Attempt<Option<BTreeSet<Vec<Datum>>>> {
+fn translated(
+    game: &mut TranslatedGame,
+    fields: &[Datum],
+) -> Attempt<Option<BTreeSet<Vec<Datum>>>> {
     let space = game.space();
     let placed = |(index, mode): (usize, &crate::game::Mode)| {
         Some((index, mode.point(Player::First, fields)?))
@@ -178,7 +181,8 @@ fn compare(body: &str, numeration: Numeration, positions: &[[i64; 2]]) -> usize 
     let subject = Subject::new(&source).bounded(vec![Bound::AtLeast(-1); 2]);
     let work = Work::new(&Budget::default());
     let mut game =
-        Game::new(&subject.rules, &subject.statement, Space { numeration, work: &work }).unwrap();
+        TranslatedGame::new(&subject.rules, &subject.statement, Space { numeration, work: &work })
+            .unwrap();
     let mut compared = 0;
     for fields in positions.iter().map(|position| ints(position)) {
         let Ok(Some(found)) = work.within(1 << 23, || translated(&mut game, &fields)) else {

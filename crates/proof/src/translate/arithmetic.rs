@@ -9,7 +9,7 @@ use super::golden::{Squares, not_golden};
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
 use crate::automaton::{Numeration, Relation};
-use crate::logic::Linear;
+use crate::linear::Linear;
 use crate::{Attempt, Stop};
 
 /// A mask of low bits up to this one is a remainder, which every numeration has.

@@ -10,14 +10,15 @@ use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault};
 use crate::Attempt;
 use crate::automaton::Numeration;
-use crate::logic::{Formula, Linear};
+use crate::linear::Linear;
+use crate::logic::Formula;
 
-/// The largest modulus of a tally, and the largest bit count that one may be compared with.
+/// The largest modulus of a bit statistic, and the largest bit count that one may be compared with.
 const LARGEST: i64 = 8;
 
 /// The bit length or the bit count of an int from 0 up, plus a constant.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Tally {
+pub(crate) struct BitStatistic {
     is_length: bool,
     of: Linear,
     offset: i64,
@@ -60,7 +61,7 @@ impl Translator<'_> {
                 if self.narrow(int)?.is_some() {
                     return Ok(None);
                 }
-                self.tally(form, method == Method::BitLength)?
+                self.statistic(form, method == Method::BitLength)?
             }
             (
                 Operation::Method(Method::Count),
@@ -70,78 +71,96 @@ impl Translator<'_> {
                 [Case::Int(form), format]
                     if (is(format, "#b") || is(format, "b")) && is(digit, "1") =>
                 {
-                    self.tally(form, false)?
+                    self.statistic(form, false)?
                 }
                 _ => return Ok(None),
             },
-            (Operation::Binary(op), [Case::Tally(tally), _], Some(by)) => match op {
-                Add => Case::Tally(Tally { offset: tally.offset + by, ..tally.clone() }).into(),
-                Sub => Case::Tally(Tally { offset: tally.offset - by, ..tally.clone() }).into(),
-                Mod if (1..=LARGEST).contains(&by) => self.residue(tally, by)?,
-                BitAnd if by == 1 => self.residue(tally, 2)?,
+            (Operation::Binary(op), [Case::BitStatistic(statistic), _], Some(by)) => match op {
+                Add => Case::BitStatistic(BitStatistic {
+                    offset: statistic.offset + by,
+                    ..statistic.clone()
+                })
+                .into(),
+                Sub => Case::BitStatistic(BitStatistic {
+                    offset: statistic.offset - by,
+                    ..statistic.clone()
+                })
+                .into(),
+                Mod if (1..=LARGEST).contains(&by) => self.residue(statistic, by)?,
+                BitAnd if by == 1 => self.residue(statistic, 2)?,
                 _ => return Ok(None),
             },
-            (Operation::Binary(op @ (Shl | Pow)), [_, Case::Tally(tally)], Some(base))
-                if tally.is_length
-                    && tally.offset.abs() <= LARGEST
-                    && base == if op == Shl { 1 } else { 2 } =>
+            (
+                Operation::Binary(op @ (Shl | Pow)),
+                [_, Case::BitStatistic(statistic)],
+                Some(base),
+            ) if statistic.is_length
+                && statistic.offset.abs() <= LARGEST
+                && base == if op == Shl { 1 } else { 2 } =>
             {
-                self.power(tally)?
+                self.power(statistic)?
             }
-            (Operation::Compare(op), [Case::Tally(tally), _], Some(bound)) => {
-                return self.compare_tally(op, tally, bound);
+            (Operation::Compare(op), [Case::BitStatistic(statistic), _], Some(bound)) => {
+                return self.compare_statistic(op, statistic, bound);
             }
             _ => return Ok(None),
         }))
     }
 
-    fn tally(&mut self, form: &Linear, is_length: bool) -> Attempt<Symbolic> {
+    fn statistic(&mut self, form: &Linear, is_length: bool) -> Attempt<Symbolic> {
         self.require_numeration(Numeration::BINARY, "bit operations")?;
         self.by_sign(form, |_, size, negative| {
-            Ok(Case::Tally(Tally { is_length, of: size.offset(negative.into()), offset: 0 }).into())
+            Ok(Case::BitStatistic(BitStatistic {
+                is_length,
+                of: size.offset(negative.into()),
+                offset: 0,
+            })
+            .into())
         })
     }
 
-    /// Where the tally, without its offset and after each `reduce`, comes to `wanted`.
+    /// Where the statistic, without its offset and after each `reduce`, comes to `wanted`.
     fn counts(
         &mut self,
-        tally: &Tally,
+        statistic: &BitStatistic,
         reduce: impl Fn(i64) -> i64,
         wanted: i64,
     ) -> Attempt<Formula> {
-        let step =
-            |count, bit: usize| Some(reduce(count + if tally.is_length { 1 } else { bit as i64 }));
-        let vars = self.logic.names(std::slice::from_ref(&tally.of));
+        let step = |count, bit: usize| {
+            Some(reduce(count + if statistic.is_length { 1 } else { bit as i64 }))
+        };
+        let vars = self.logic.names(std::slice::from_ref(&statistic.of));
         Ok(Formula::member(self.space.build(&vars, 0, step, |count| count == wanted)?))
     }
 
-    fn residue(&mut self, tally: &Tally, modulus: i64) -> Attempt<Symbolic> {
+    fn residue(&mut self, statistic: &BitStatistic, modulus: i64) -> Attempt<Symbolic> {
         let case = |residue: i64| {
-            let value = Case::int((residue + tally.offset).rem_euclid(modulus).into());
-            Ok((self.counts(tally, |count| count % modulus, residue)?, value))
+            let value = Case::int((residue + statistic.offset).rem_euclid(modulus).into());
+            Ok((self.counts(statistic, |count| count % modulus, residue)?, value))
         };
         Ok(Symbolic::of((0..modulus).map(case).collect::<Attempt<Vec<_>>>()?))
     }
 
-    fn compare_tally(
+    fn compare_statistic(
         &mut self,
         op: CompareOp,
-        tally: &Tally,
+        statistic: &BitStatistic,
         bound: i64,
     ) -> Attempt<Option<Symbolic>> {
-        let bound = bound - tally.offset;
-        if op.holds(Ordering::Equal).is_none() || bound > if tally.is_length { 64 } else { LARGEST }
+        let bound = bound - statistic.offset;
+        if op.holds(Ordering::Equal).is_none()
+            || bound > if statistic.is_length { 64 } else { LARGEST }
         {
             return Ok(None);
         }
         let most = bound.max(0) + 1;
         let holding = (0..=most).filter(|count| op.holds(count.cmp(&bound)) == Some(true));
-        let cases = holding.map(|count| self.counts(tally, |count| count.min(most), count));
+        let cases = holding.map(|count| self.counts(statistic, |count| count.min(most), count));
         Ok(Some(Formula::any(cases.collect::<Attempt<Vec<_>>>()?).into()))
     }
 
     /// Two to the power of a bit length.
-    fn power(&mut self, Tally { of, offset, .. }: &Tally) -> Attempt<Symbolic> {
+    fn power(&mut self, BitStatistic { of, offset, .. }: &BitStatistic) -> Attempt<Symbolic> {
         let result = self.logic.variable();
         let power = Linear::from(result);
         let is_next = of.less_than(&power).and(&power.at_most(&of.times(2).offset(1)));

@@ -7,7 +7,8 @@ use super::operation::Operation;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
 use crate::Attempt;
 use crate::automaton::Relation;
-use crate::logic::{Formula, Linear, require_shallow};
+use crate::linear::Linear;
+use crate::logic::{Formula, require_shallow};
 
 impl Translator<'_> {
     pub(super) fn truth(&mut self, value: &Symbolic) -> Attempt<Formula> {
@@ -182,10 +183,10 @@ pub(super) fn is_before(at: &Linear, stop: &Linear, step: i64) -> Formula {
 pub(super) fn tag(case: &Case) -> Option<Tag> {
     match case {
         Case::Known(value) => Some(value.tag),
-        Case::Int(_) | Case::Squares(_) | Case::Tally(_) => Some(Tag::Int),
+        Case::Int(_) | Case::Squares(_) | Case::BitStatistic(_) => Some(Tag::Int),
         Case::Range(..) => Some(Tag::Range),
         Case::Items(tag, _) => Some(*tag),
-        Case::Bag(_) => Some(Tag::List),
+        Case::Appended(_) => Some(Tag::List),
         Case::Text(..) => Some(Tag::Str),
         Case::Object(_) | Case::Call(..) | Case::Unread(_) | Case::Wrapper(..) | Case::Lost => None,
     }

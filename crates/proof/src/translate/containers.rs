@@ -9,7 +9,8 @@ use super::operation::Operation;
 use super::value::require_few_cases;
 use super::{Case, Symbolic, Translator, checked, fault, untranslatable};
 use crate::Attempt;
-use crate::logic::{Formula, Linear, require_shallow};
+use crate::linear::Linear;
+use crate::logic::{Formula, require_shallow};
 
 impl Translator<'_> {
     /// The operations that build a value around their operands, or around an iterable's items.

@@ -11,7 +11,8 @@ use super::iteration::Sink;
 use super::path::Path;
 use super::{Case, Obstacle, Symbolic, Trace, Translator, checked, fault, untranslatable};
 use crate::Attempt;
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 
 /// A field's value, with no cases left in it.
 #[derive(Clone)]
@@ -115,7 +116,7 @@ impl Translator<'_> {
         })?;
         let mut moves = Vec::new();
         for yielded in
-            std::mem::take(&mut self.trace.yields).into_iter().filter(|y| y.bag.is_none())
+            std::mem::take(&mut self.trace.yields).into_iter().filter(|y| y.list.is_none())
         {
             let (guard, rounds, span) = (yielded.guard, yielded.rounds, yielded.span);
             let bare = Yield {
@@ -225,7 +226,7 @@ impl Translator<'_> {
                 Ok(items.iter().map(ground).collect::<Attempt<Option<_>>>()?.map(Ground::Tuple))
             }
             Case::Squares(_) => Err(super::golden::not_golden()),
-            Case::Tally(_) | Case::Text(..) => Err(untranslatable("this value of a field")),
+            Case::BitStatistic(_) | Case::Text(..) => Err(untranslatable("this value of a field")),
             _ => Err(fault("a field must be an int, a bool, a string or a tuple of those")),
         }
     }

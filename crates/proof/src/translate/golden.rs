@@ -8,12 +8,14 @@
 
 use std::cmp::Ordering;
 
+use num_integer::gcd;
 use winnable_rules::ir::{BinaryOp, Builtin, UnaryOp};
 
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
 use crate::automaton::Numeration;
-use crate::logic::{Formula, Linear, Var, gcd};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::{Attempt, Stop};
 
 /// No factor or constant of a sum of squares is larger.

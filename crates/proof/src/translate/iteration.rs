@@ -15,7 +15,7 @@ use super::statement::Frame;
 use super::summary::Loop;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
 use crate::Attempt;
-use crate::logic::Linear;
+use crate::linear::Linear;
 
 /// What takes the items of an iterable.
 pub(super) enum Sink<'a> {
@@ -35,7 +35,7 @@ impl<'a> Translator<'a> {
     pub(super) fn deliver(&mut self, sink: &Sink<'a>, value: Symbolic) -> Attempt<()> {
         match sink {
             _ if self.path.has_ended() => {}
-            Sink::Moves => self.put(None, &true.into(), value),
+            Sink::Moves => self.append_move(None, &true.into(), value),
             Sink::Body { frame, var, label, body } => {
                 self.assign(frame, *var, value);
                 self.round(frame, *label, body)?;
@@ -151,8 +151,8 @@ impl<'a> Translator<'a> {
             );
             this.path.objects[object] =
                 if is_iterator { Case::Lost } else { contents.clone() }.into();
-            if let Case::Bag(_) = contents {
-                return this.deliver_bag(&contents, sink).map(|()| Symbolic::none());
+            if let Case::Appended(_) = contents {
+                return this.deliver_appended(&contents, sink).map(|()| Symbolic::none());
             }
             if let Case::Unread(iterable) = &contents {
                 return this
@@ -306,7 +306,7 @@ impl<'a> Translator<'a> {
         else {
             return Err(untranslatable("`next` of anything but a new generator"));
         };
-        let (landing, activation) = (self.landing(), self.activation());
+        let (join_point, activation) = (self.join_point(), self.activation());
         let result = self.iterate(iterator, &Rc::new(Sink::First(activation))).and_then(|()| {
             self.jump(
                 Target::End(activation),
@@ -315,6 +315,6 @@ impl<'a> Translator<'a> {
             Ok(())
         });
         self.absorb(result)?;
-        self.land(landing, Target::End(activation))
+        self.join_at(join_point, Target::End(activation))
     }
 }

@@ -8,8 +8,8 @@
 //! the path's condition. The formulas are exact at every position where no obstacle's guard holds,
 //! and mean nothing elsewhere. So the caller must show that play meets no obstacle.
 
+mod appended_moves;
 mod arithmetic;
-mod bag;
 mod bits;
 mod comparison;
 mod containers;
@@ -35,7 +35,8 @@ pub(crate) use value::Symbolic;
 use value::{Case, DEEPEST_VALUE, too_nested};
 
 use crate::automaton::Space;
-use crate::logic::{Formula, Logic, Var};
+use crate::linear::Var;
+use crate::logic::{Formula, Logic};
 use crate::{Attempt, Refusal, Stop};
 
 /// Each level of a statement or an expression takes some kilobytes of stack.
@@ -56,8 +57,8 @@ struct Yielded {
     rounds: Vec<Var>,
     value: Symbolic,
     span: Span,
-    /// The bag that it was appended to, if it is not yet a move.
-    bag: Option<usize>,
+    /// The list that it was appended to, if it is not yet a move.
+    list: Option<usize>,
 }
 
 /// What a run has produced so far.
@@ -83,7 +84,7 @@ pub(crate) struct Translator<'a> {
     facts: Vec<(Fact, Symbolic)>,
     /// What is being run, for an obstacle to point at.
     span: Span,
-    /// Numbers the calls, the loops and the bags as they start.
+    /// Numbers the calls, the loops and the lists of appended moves as they start.
     activations: usize,
     call_depth: usize,
     /// How many statements and expressions are running, in all the calls together.
@@ -176,7 +177,7 @@ impl<'a> Translator<'a> {
 
 /// The rules raise an error here.
 fn fault(message: &str) -> Stop {
-    Stop::declined(format!("{CAN_FAIL}: {message}"))
+    Stop::Declined(Refusal::fault(message))
 }
 
 /// Passes on a result of the interpreter.
@@ -189,17 +190,10 @@ fn untranslatable(what: &str) -> Stop {
     Stop::declined(format!("the prover cannot follow {what}"))
 }
 
-const CAN_FAIL: &str = "the rules can fail here";
-
-/// Whether the rules themselves are at fault, and not the prover's reach.
-pub(crate) fn is_fault(refusal: &Refusal) -> bool {
-    refusal.reason.starts_with(CAN_FAIL)
-}
-
 /// An obstacle's refusal, with a position where it is met if the fault is the rules' own.
 pub(crate) fn met_at(refusal: &Refusal, position: &str) -> Stop {
     let mut refusal = refusal.clone();
-    if is_fault(&refusal) {
+    if refusal.is_fault {
         refusal.reason += &format!(" (at {position})");
     }
     Stop::Declined(refusal)

@@ -58,9 +58,9 @@ impl Translator<'_> {
         operands: &[Case],
     ) -> Attempt<Symbolic> {
         let (value, contents) = match (operation, operands) {
-            (_, &[Case::Bag(bag), ..]) => {
-                self.grow_bag(bag, operation, operands)?;
-                (Symbolic::none(), Case::Bag(bag).into())
+            (_, &[Case::Appended(list), ..]) => {
+                self.grow_list(list, operation, operands)?;
+                (Symbolic::none(), Case::Appended(list).into())
             }
             (Operation::Method(Method::Add), [Case::Items(Tag::Set, members), new])
                 if is_hashable(new)

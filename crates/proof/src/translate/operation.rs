@@ -8,7 +8,8 @@ use winnable_rules::runtime::{Tag, Value};
 use super::value::MOST_PARTS;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
 use crate::Attempt;
-use crate::logic::{Formula, Linear};
+use crate::linear::Linear;
+use crate::logic::Formula;
 
 /// An int with at most this many values, of either sign, can be taken one value at a time.
 const FEW: usize = 128;
@@ -122,7 +123,7 @@ impl Translator<'_> {
             });
         }
         let rules = [
-            Self::on_bags,
+            Self::join_appended,
             Self::arithmetic,
             Self::on_squares,
             Self::on_bits,

@@ -34,7 +34,7 @@ pub(super) struct Exit {
 }
 
 /// How things stood before a construct that paths may jump to the end of.
-pub(super) struct Landing {
+pub(super) struct JoinPoint {
     condition: Formula,
     variables: usize,
     exits: usize,
@@ -179,7 +179,7 @@ impl Translator<'_> {
         Ok(value)
     }
 
-    /// Sends the path to a target, to be taken up by [`Self::land`].
+    /// Sends the path to a target, to be taken up by [`Self::join_at`].
     pub(super) fn jump(&mut self, target: Target, value: Symbolic) {
         if !self.path.has_ended() {
             self.trace.exits.push(Exit { target, path: self.path.clone(), value });
@@ -187,22 +187,23 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn landing(&self) -> Landing {
+    pub(super) fn join_point(&self) -> JoinPoint {
         let (variables, exits) = (self.path.variables.len(), self.trace.exits.len());
-        Landing { condition: self.path.condition.clone(), variables, exits }
+        JoinPoint { condition: self.path.condition.clone(), variables, exits }
     }
 
     /// Merges the path with those that have jumped to `target`, and gives the value they bring.
-    pub(super) fn land(&mut self, landing: Landing, target: Target) -> Attempt<Symbolic> {
+    pub(super) fn join_at(&mut self, join_point: JoinPoint, target: Target) -> Attempt<Symbolic> {
         self.jump(target, Symbolic::none());
-        let arrivals = self.trace.exits.extract_if(landing.exits.., |exit| exit.target == target);
+        let arrivals =
+            self.trace.exits.extract_if(join_point.exits.., |exit| exit.target == target);
         let mut branches: Vec<_> =
             arrivals.map(|e| (e.path.condition.clone(), e.path, e.value)).collect();
-        branches.iter_mut().for_each(|branch| branch.1.variables.truncate(landing.variables));
-        self.path.variables.truncate(landing.variables);
+        branches.iter_mut().for_each(|branch| branch.1.variables.truncate(join_point.variables));
+        self.path.variables.truncate(join_point.variables);
         // If no path has gone further out, then all that came in are here, but for obstacles.
-        let all_are_here = self.trace.exits.len() == landing.exits;
-        self.join(&branches, all_are_here.then_some(landing.condition))
+        let all_are_here = self.trace.exits.len() == join_point.exits;
+        self.join(&branches, all_are_here.then_some(join_point.condition))
     }
 
     /// A new list, set or iterator.

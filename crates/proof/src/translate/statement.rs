@@ -117,10 +117,10 @@ impl<'a> Translator<'a> {
         label: Label,
         run: impl FnOnce(&mut Self) -> Attempt<()>,
     ) -> Attempt<()> {
-        let landing = self.landing();
+        let join_point = self.join_point();
         let result = run(self);
         self.absorb(result)?;
-        self.land(landing, Target::Break(frame.activation, label)).map(drop)
+        self.join_at(join_point, Target::Break(frame.activation, label)).map(drop)
     }
 
     /// Runs a loop's body once.
@@ -130,9 +130,9 @@ impl<'a> Translator<'a> {
         label: Label,
         body: &'a [Stmt],
     ) -> Attempt<()> {
-        let landing = self.landing();
+        let join_point = self.join_point();
         self.execute(frame, body)?;
-        self.land(landing, Target::Continue(frame.activation, label)).map(drop)
+        self.join_at(join_point, Target::Continue(frame.activation, label)).map(drop)
     }
 
     pub(super) fn assign(&mut self, frame: &Frame, var: Var, value: Symbolic) {
@@ -236,7 +236,7 @@ impl<'a> Translator<'a> {
             return Err(untranslatable("a recursion whose depth depends on the position"));
         }
         let function = self.rules.program.function(id);
-        let (landing, base, span) = (self.landing(), self.path.variables.len(), self.span);
+        let (join_point, base, span) = (self.join_point(), self.path.variables.len(), self.span);
         let frame = Frame { activation: self.activation(), base, sink };
         self.path.variables.extend_from_slice(arguments);
         self.path.variables.resize(base + function.variables.len(), Case::Lost.into());
@@ -245,6 +245,6 @@ impl<'a> Translator<'a> {
         self.call_depth -= 1;
         self.span = span;
         result?;
-        self.land(landing, Target::End(frame.activation))
+        self.join_at(join_point, Target::End(frame.activation))
     }
 }

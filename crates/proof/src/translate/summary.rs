@@ -13,9 +13,10 @@ use super::comparison::is_before;
 use super::iteration::Sink;
 use super::path::{Path, Target};
 use super::statement::Frame;
-use super::{CAN_FAIL, Case, Obstacle, Symbolic, Trace, Translator, untranslatable};
+use super::{Case, Obstacle, Symbolic, Trace, Translator, untranslatable};
 use crate::automaton::Numeration;
-use crate::logic::{Formula, Linear, Var};
+use crate::linear::{Linear, Var};
+use crate::logic::Formula;
 use crate::{Attempt, Refusal};
 
 /// A range of constants with no more rounds than this is unrolled at once.
@@ -50,20 +51,20 @@ enum Trend {
     Adds(i128),
     /// It starts as this constant, and is multiplied by the loop's ratio.
     Scales(i128),
-    /// It is a list that is only appended to, and so becomes the bag with this number.
+    /// It is a list that is only appended to, and so is kept in the trace under this number.
     Grows(usize),
     Lost,
 }
 
 /// What is supposed of a loop.
-struct Course {
+struct LoopHypothesis {
     entry: Path,
     trends: Vec<Trend>,
     /// If a value is multiplied by this each time, rounds go by its powers and not by 0, 1, 2.
     ratio: Option<i128>,
 }
 
-impl Course {
+impl LoopHypothesis {
     fn at(&self, round: &Linear) -> Path {
         let supposed = |(value, trend): (&Symbolic, &Trend)| match *trend {
             Trend::Same => Some(value.clone()),
@@ -71,7 +72,7 @@ impl Course {
                 value.map_ints(|first| first.plus(&round.times(step)))
             }
             Trend::Scales(first) => Some(round.times(first).into()),
-            Trend::Grows(bag) => Some(Case::Bag(bag).into()),
+            Trend::Grows(list) => Some(Case::Appended(list).into()),
             _ => None,
         };
         let slots = self.entry.slots().zip(&self.trends).map(supposed);
@@ -87,7 +88,7 @@ impl Course {
         round: &Linear,
         after: &Path,
         may_scale: impl Fn(i128) -> bool,
-        mut new_bag: impl FnMut() -> usize,
+        mut new_list: impl FnMut() -> usize,
     ) -> bool {
         let expected =
             self.at(&self.ratio.map_or_else(|| round.offset(1), |ratio| round.times(ratio)));
@@ -111,7 +112,7 @@ impl Course {
                         .iter()
                         .all(|(_, case)| matches!(case, Case::Items(Tag::List, _))) =>
                 {
-                    Trend::Grows(new_bag())
+                    Trend::Grows(new_list())
                 }
                 (Trend::Same, Some((_, change))) => change
                     .as_constant()
@@ -163,7 +164,7 @@ impl Trace {
 
 impl<'a> Translator<'a> {
     pub(super) fn repeat(&mut self, looping: &Loop<'_, 'a>, span: Span) -> Attempt<()> {
-        let (landing, end) = (self.landing(), Target::End(self.activation()));
+        let (join_point, end) = (self.join_point(), Target::End(self.activation()));
         let is_short = looping.has_round(&Linear::default().offset(SHORT)).is_false();
         let is_constant = looping.has_round(&0.into()).as_constant().is_some();
         let (entry, mark) = (self.path.clone(), self.trace.mark());
@@ -177,7 +178,7 @@ impl<'a> Translator<'a> {
             (self.path, self.span) = (entry, span);
         }
         result?;
-        self.land(landing, end).map(drop)
+        self.join_at(join_point, end).map(drop)
     }
 
     fn sum_up_or_unroll(&mut self, looping: &Loop<'_, 'a>, end: Target, span: Span) -> Attempt<()> {
@@ -246,19 +247,19 @@ impl<'a> Translator<'a> {
     /// Sends every path that leaves the loop on its way. Says whether the body can leave it.
     fn sum_up(&mut self, looping: &Loop<'_, 'a>, end: Target, span: Span) -> Attempt<bool> {
         let (round, mark) = (self.logic.variable(), self.trace.mark());
-        let course = self.settle(looping, round, end)?;
+        let hypothesis = self.settle(looping, round, end)?;
         let mut summary = self.trace.cut(mark);
         summary.yields.iter_mut().for_each(|yielded| yielded.rounds.insert(0, round));
-        self.fill_bags(&course)?;
+        self.start_growing_lists(&hypothesis)?;
         let exits = std::mem::take(&mut summary.exits);
         let may_stop_early = exits.iter().any(|exit| exit.target != end);
-        let is_plain = course
+        let is_plain = hypothesis
             .trends
             .iter()
             .all(|trend| matches!(trend, Trend::Same | Trend::Grows(_) | Trend::Lost));
         if is_plain && !may_stop_early && matches!(looping, Loop::Range { stop: Some(_), .. }) {
             self.trace.append(summary);
-            self.path = course.at(&round.into());
+            self.path = hypothesis.at(&round.into());
             return Ok(false);
         }
 
@@ -271,40 +272,45 @@ impl<'a> Translator<'a> {
             .iter_mut()
             .for_each(|obstacle| obstacle.guard = obstacle.guard.and(&is_run));
         self.trace.append(summary);
-        self.path = course.at(&last);
-        let reason = format!("{CAN_FAIL}: this loop never ends");
-        let refusal = Refusal { reason, place: Some(self.place(span)) };
+        self.path = hypothesis.at(&last);
+        let refusal =
+            Refusal { place: Some(self.place(span)), ..Refusal::fault("this loop never ends") };
         let guard = self.here().and(&leaves.for_some(round).negated());
         self.trace.obstacles.push(Obstacle { guard, refusal });
 
-        // What the last round yields is counted already, but for the bags that it makes itself.
+        // What the last round yields is counted already, but for the lists that it makes itself.
         let (yields, newest) = (self.trace.yields.len(), self.activation());
         self.run_round(looping, &last, end)?;
         let again = self.trace.yields.split_off(yields);
-        self.trace.yields.extend(again.into_iter().filter(|entry| entry.bag > Some(newest)));
+        self.trace.yields.extend(again.into_iter().filter(|entry| entry.list > Some(newest)));
         self.path.end();
         Ok(may_stop_early)
     }
 
-    /// Gives each list that becomes a bag the items that it had before the loop.
-    fn fill_bags(&mut self, course: &Course) -> Attempt<()> {
-        self.path = course.entry.clone();
-        for (first, trend) in course.entry.slots().zip(&course.trends) {
-            if let Trend::Grows(bag) = *trend {
+    /// Gives each list that grows the items that it had before the loop.
+    fn start_growing_lists(&mut self, hypothesis: &LoopHypothesis) -> Attempt<()> {
+        self.path = hypothesis.entry.clone();
+        for (first, trend) in hypothesis.entry.slots().zip(&hypothesis.trends) {
+            if let Trend::Grows(list) = *trend {
                 first
                     .cases()
                     .iter()
-                    .try_for_each(|(guard, items)| self.pour(items, guard, Some(bag)))?;
+                    .try_for_each(|(guard, items)| self.append_all(items, guard, Some(list)))?;
             }
         }
         Ok(())
     }
 
     /// Runs a round until what is supposed of it holds, and leaves that run's trace.
-    fn settle(&mut self, looping: &Loop<'_, 'a>, round: Var, end: Target) -> Attempt<Course> {
+    fn settle(
+        &mut self,
+        looping: &Loop<'_, 'a>,
+        round: Var,
+        end: Target,
+    ) -> Attempt<LoopHypothesis> {
         let (entry, mark) = (self.path.clone(), self.trace.mark());
-        let mut course =
-            Course { trends: vec![Trend::Same; entry.slots().count()], entry, ratio: None };
+        let mut hypothesis =
+            LoopHypothesis { trends: vec![Trend::Same; entry.slots().count()], entry, ratio: None };
         let numeration = self.space.numeration;
         let stride = |ratio: i128| match (numeration, looping) {
             (Numeration::Base(base), Loop::While { .. }) => {
@@ -313,17 +319,17 @@ impl<'a> Translator<'a> {
             _ => None,
         };
         loop {
-            self.path = course.at(&round.into());
-            if let Some(stride) = course.ratio.and_then(stride) {
+            self.path = hypothesis.at(&round.into());
+            if let Some(stride) = hypothesis.ratio.and_then(stride) {
                 self.path.condition =
                     self.path.condition.and(&Formula::member(self.space.power(round, stride)?));
             }
             self.run_round(looping, &round.into(), end)?;
             let (after, may_scale) = (self.path.clone(), |ratio| stride(ratio).is_some());
             if after.has_ended()
-                || !course.revise(&round.into(), &after, may_scale, || self.activation())
+                || !hypothesis.revise(&round.into(), &after, may_scale, || self.activation())
             {
-                return Ok(course);
+                return Ok(hypothesis);
             }
             self.trace.cut(mark);
         }

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use winnable_rules::ir::{Builtin, FunctionId};
 use winnable_rules::runtime::{Tag, Value};
 
-use super::bits::Tally;
+use super::bits::BitStatistic;
 use super::golden::Squares;
 use super::operation::Operation;
 use super::untranslatable;
-use crate::logic::{Formula, Linear};
+use crate::linear::Linear;
+use crate::logic::Formula;
 use crate::{Attempt, Stop};
 
 /// The most cases that one value may have.
@@ -61,7 +62,7 @@ pub(crate) enum Case {
     Int(Linear),
     /// Ints that have no automaton themselves, though some uses of them do.
     Squares(Squares),
-    Tally(Tally),
+    BitStatistic(BitStatistic),
     /// A start, a stop and a step.
     Range(Linear, Linear, i64),
     /// A tuple, or what a list, a set or an iterator holds at one moment.
@@ -69,7 +70,7 @@ pub(crate) enum Case {
     /// A list, a set or an iterator, by its index among the path's objects.
     Object(usize),
     /// What a list holds when its length is unknown: the entries of the trace with this number.
-    Bag(usize),
+    Appended(usize),
     /// What an iterator holds when it is a generator that has not started.
     Call(FunctionId, Rc<[Symbolic]>),
     /// What an iterator holds when it has yet to read this iterable.

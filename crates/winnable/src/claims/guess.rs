@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use winnable_core::{Budget, ErrorKind, Result};
+use winnable_formula::Wanted;
 use winnable_proof::Stop;
-use winnable_proof::formula::Wanted;
 
 use super::check::{nothing_in, reason, test};
 use super::findings::{Grounds, Guess};

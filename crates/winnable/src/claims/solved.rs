@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use winnable_core::{Budget, Outcome, Reservation, Result, Score};
-use winnable_proof::formula::{self, Guess, Samples, Wanted};
+use winnable_formula::{Guess, Samples, Wanted};
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Facts, Position, Solver};
 
@@ -165,7 +165,7 @@ impl<'a> Solved<'a> {
             let Some(label) = label(*facts) else { return Ok(None) };
             samples.push(varying.iter().map(|&column| &row[column]), label)?;
         }
-        formula::search(&samples, wanted, budget)
+        winnable_formula::search(&samples, wanted, budget)
     }
 
     /// A formula for the Grundy value of one heap, in case the position is a sum of heaps.
@@ -191,8 +191,12 @@ impl<'a> Solved<'a> {
             samples.push([&heap], grundy as i64)?;
         }
         let wanted = Wanted { for_proof: false, ..wanted };
-        Ok(formula::search(&samples, wanted, &share(budget, Duration::from_millis(200), 0.1))
-            .unwrap_or(None))
+        Ok(winnable_formula::search(
+            &samples,
+            wanted,
+            &share(budget, Duration::from_millis(200), 0.1),
+        )
+        .unwrap_or(None))
     }
 }
 

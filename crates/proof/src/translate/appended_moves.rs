@@ -1,7 +1,7 @@
 //! Lists that a loop of unknown length appends to, and that are then yielded as the moves.
 //!
-//! The order of moves does not matter, so such a list is a *bag*: each append is kept in the trace
-//! as a `yield` would be, with its guard and its loop variables. Nothing else may read a bag.
+//! The order of moves does not matter, so each append is kept in the trace as a `yield` would be,
+//! with its guard, its loop variables and the list's number. Nothing else may read such a list.
 
 use winnable_rules::ir::{BinaryOp, ExprKind, Method, StmtKind};
 use winnable_rules::runtime::Tag;
@@ -22,7 +22,7 @@ impl Sink<'_> {
         passes_on && frame.sink.as_ref().is_some_and(|sink| sink.is_moves())
     }
 
-    /// Marks the loop variables as lost, since no item of a bag is the last.
+    /// Marks the loop variables as lost, since no appended item is the last.
     fn forget(&self, translator: &mut Translator) {
         if let Self::Body { frame, var, .. } = self {
             translator.assign(frame, *var, Case::Lost.into());
@@ -32,28 +32,30 @@ impl Sink<'_> {
 }
 
 impl Translator<'_> {
-    /// Adds a value to a bag, or with `None` to the moves, where `guard` holds on this path.
-    pub(super) fn put(&mut self, bag: Option<usize>, guard: &Formula, value: Symbolic) {
+    /// Adds a value to a numbered list, or with `None` to the moves, where `guard` holds on this path.
+    pub(super) fn append_move(&mut self, list: Option<usize>, guard: &Formula, value: Symbolic) {
         let guard = self.here().and(guard);
-        self.trace.yields.push(Yielded { guard, rounds: Vec::new(), value, span: self.span, bag });
+        self.trace.yields.push(Yielded { guard, rounds: Vec::new(), value, span: self.span, list });
     }
 
-    /// Adds what a list or another bag holds.
-    pub(super) fn pour(
+    /// Adds what a list holds, whether or not its length is known.
+    pub(super) fn append_all(
         &mut self,
         contents: &Case,
         guard: &Formula,
         into: Option<usize>,
     ) -> Attempt<()> {
         match (contents, self.sequence(contents)) {
-            (_, Some(items)) => items.into_iter().for_each(|item| self.put(into, guard, item)),
+            (_, Some(items)) => {
+                items.into_iter().for_each(|item| self.append_move(into, guard, item))
+            }
             // Inside a loop, the trace does not yet say which rounds have been run.
-            (&Case::Bag(bag), _) if self.open_loops == 0 => {
+            (&Case::Appended(list), _) if self.open_loops == 0 => {
                 let guard = self.here().and(guard);
-                let entries = self.trace.yields.iter().filter(|entry| entry.bag == Some(bag));
+                let entries = self.trace.yields.iter().filter(|entry| entry.list == Some(list));
                 let copy = |entry: &Yielded| Yielded {
                     guard: entry.guard.and(&guard),
-                    bag: into,
+                    list: into,
                     ..entry.clone()
                 };
                 self.trace.yields.extend(entries.map(copy).collect::<Vec<_>>());
@@ -63,49 +65,49 @@ impl Translator<'_> {
         Ok(())
     }
 
-    pub(super) fn deliver_bag(&mut self, bag: &Case, sink: &Sink) -> Attempt<()> {
+    pub(super) fn deliver_appended(&mut self, list: &Case, sink: &Sink) -> Attempt<()> {
         if !sink.is_moves() {
             return Err(too_long());
         }
         sink.forget(self);
-        self.pour(bag, &true.into(), None)
+        self.append_all(list, &true.into(), None)
     }
 
     /// `append`, `extend` and `+=`.
-    pub(super) fn grow_bag(
+    pub(super) fn grow_list(
         &mut self,
-        bag: usize,
+        list: usize,
         operation: Operation,
         operands: &[Case],
     ) -> Attempt<()> {
         match operation {
             Operation::Method(Method::Append) => {
-                self.put(Some(bag), &true.into(), operands[1].clone().into())
+                self.append_move(Some(list), &true.into(), operands[1].clone().into())
             }
             Operation::Method(Method::Extend) | Operation::InPlace(BinaryOp::Add) => {
-                self.pour(&operands[1], &true.into(), Some(bag))?
+                self.append_all(&operands[1], &true.into(), Some(list))?
             }
             _ => return Err(too_long()),
         }
         Ok(())
     }
 
-    /// The sum of two lists, of which one is a bag.
-    pub(super) fn on_bags(
+    /// The sum of two lists, of which one has an unknown length.
+    pub(super) fn join_appended(
         &mut self,
         operation: Operation,
         operands: &[Case],
     ) -> Attempt<Option<Symbolic>> {
-        if !operands.iter().any(|case| matches!(case, Case::Bag(_))) {
+        if !operands.iter().any(|case| matches!(case, Case::Appended(_))) {
             return Ok(None);
         }
-        let is_list = |case: &Case| matches!(case, Case::Bag(_) | Case::Items(Tag::List, _));
+        let is_list = |case: &Case| matches!(case, Case::Appended(_) | Case::Items(Tag::List, _));
         if operation != Operation::Binary(BinaryOp::Add) || !operands.iter().all(is_list) {
             return Err(too_long());
         }
         let sum = self.activation();
-        operands.iter().try_for_each(|part| self.pour(part, &true.into(), Some(sum)))?;
-        Ok(Some(self.allocate(Case::Bag(sum).into())))
+        operands.iter().try_for_each(|part| self.append_all(part, &true.into(), Some(sum)))?;
+        Ok(Some(self.allocate(Case::Appended(sum).into())))
     }
 }
 

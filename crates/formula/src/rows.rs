@@ -4,10 +4,10 @@ use std::array::from_fn;
 
 const WORDS: usize = 8;
 /// The most rows that are fitted at once. The rest of the table only tests.
-pub(super) const MOST_ROWS: usize = 64 * WORDS;
+pub(crate) const MOST_ROWS: usize = 64 * WORDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Rows([u64; WORDS]);
+pub(crate) struct Rows([u64; WORDS]);
 
 impl Rows {
     /// The places below `count` that pass a test.

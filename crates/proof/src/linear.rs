@@ -1,11 +1,10 @@
 //! Variables and linear forms.
 
-use super::Formula;
-use crate::automaton::Relation;
+use num_integer::gcd;
 
 /// A variable. It ranges over the ints from 0 up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Var(pub(super) u32);
+pub(crate) struct Var(u32);
 
 impl Var {
     /// The most ints that may vary in a position.
@@ -16,7 +15,11 @@ impl Var {
     pub const SPARE: Self = Self(Self::VALUE.0 + 1);
     /// Spells out the large constant of an equation.
     pub const CONSTANT: Self = Self(Self::VALUE.0 + 2);
-    pub(super) const FIRST_UNRESERVED: u32 = Self::VALUE.0 + 3;
+
+    /// One of those that have no fixed use.
+    pub fn unreserved(index: u32) -> Self {
+        Self(Self::CONSTANT.0 + 1 + index)
+    }
 
     /// One of the ints of a position.
     pub fn track(index: usize) -> Self {
@@ -132,41 +135,4 @@ impl Linear {
         let terms = self.terms.iter().map(|&(var, factor)| (var, change(factor)));
         Self { constant: change(self.constant), terms: terms.filter(|term| term.1 != 0).collect() }
     }
-
-    pub fn equals(&self, other: &Self) -> Formula {
-        self.minus(other).is(Relation::Zero)
-    }
-
-    pub fn at_most(&self, other: &Self) -> Formula {
-        other.minus(self).is(Relation::NotNegative)
-    }
-
-    pub fn less_than(&self, other: &Self) -> Formula {
-        self.offset(1).at_most(other)
-    }
-
-    /// The statement, in lowest terms, and as a constant if the signs alone settle it.
-    pub fn is(&self, relation: Relation) -> Formula {
-        let form = match relation {
-            Relation::MultipleOf(modulus) => self.map(|number| number.rem_euclid(modulus)),
-            _ => self.clone(),
-        };
-        if let Some(constant) = form.as_constant() {
-            return relation.holds(constant).into();
-        }
-        let all = |sign| form.terms.iter().all(|term| term.1.signum() == sign);
-        let divisor = form.common_factor();
-        match relation {
-            Relation::MultipleOf(_) => Formula::linear(form, relation),
-            _ if all(-1) && form.constant < 0 => false.into(),
-            _ if all(1) && form.constant > 0 => relation.holds(1).into(),
-            Relation::NotNegative if all(1) && form.constant == 0 => true.into(),
-            Relation::Zero if form.constant % divisor != 0 => false.into(),
-            _ => Formula::linear(form.map(|number| number.div_euclid(divisor)), relation),
-        }
-    }
-}
-
-pub(crate) fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }

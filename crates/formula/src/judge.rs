@@ -7,9 +7,9 @@
 use hashbrown::HashMap;
 use winnable_core::{Meter, Result};
 
-use super::reach::Reach;
-use super::samples::Samples;
-use super::term::{Cost, Priced, Term};
+use crate::reach::Reach;
+use crate::samples::Samples;
+use crate::term::{Cost, Priced, Term};
 
 /// No formula of the search costs this much.
 const TOO_DEAR: Cost = 64;
@@ -18,7 +18,7 @@ const FEWEST_PREDICTED: usize = 8;
 /// How many failures of one formula are fitted next time.
 const FAILURES_KEPT: usize = 3;
 
-pub(super) struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     samples: &'a Samples,
     /// What the evidence can bear out.
     ceiling: Cost,

@@ -11,18 +11,18 @@ use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use winnable_core::{Budget, Meter, Reservation, Result};
 
-use super::grammar::{NAME, binary_shapes, unary_shapes};
-use super::reach::Reach;
-use super::samples::Samples;
-use super::term::{Cost, Priced, Term};
+use crate::grammar::{NAME, binary_shapes, unary_shapes};
+use crate::reach::Reach;
+use crate::samples::Samples;
+use crate::term::{Cost, Priced, Term};
 
 /// Stands for the value of a term where Python would fail.
-pub(super) const UNDEFINED: i64 = i64::MIN;
+pub(crate) const UNDEFINED: i64 = i64::MIN;
 const DEAREST_BUILT: Cost = 18;
 /// What a shape costs extra on top of another. Long chains are mostly tricks that fit by chance.
 const CHAINED: Cost = 2;
 
-pub(super) struct Bank {
+pub(crate) struct Bank {
     /// Cheapest first.
     pub terms: Vec<Priced>,
     /// The values of each term in turn.
@@ -32,7 +32,7 @@ pub(super) struct Bank {
 }
 
 /// What a bank is built from.
-pub(super) struct Recipe<'a> {
+pub(crate) struct Recipe<'a> {
     pub samples: &'a Samples,
     pub rows: &'a [usize],
     /// Cheapest first.

@@ -4,6 +4,9 @@
 //! constants and with each other, and splits cases. Each formula that fits is tested on the whole
 //! table, and the rows where it fails are fitted in the next round. Nothing here proves anything.
 //! The work is bounded by counts and not by the clock, so the same table gives the same formula.
+//!
+//! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
+//! change it. Use the `winnable` crate.
 
 mod bank;
 mod cases;

@@ -5,66 +5,71 @@ use winnable_rules::{Datum, Facts};
 
 use crate::automaton::{Automaton, DEAD, Point, Space};
 use crate::game::{Mode, Placed};
-use crate::kernel::{Arena, Region, Values};
-use crate::logic::{Formula, Linear, Logic};
+use crate::kernel::{ClosedGame, Region, Values};
+use crate::linear::Linear;
+use crate::logic::{Formula, Logic};
 use crate::{Attempt, Stop};
 
 #[derive(Clone)]
-pub(crate) struct Atlas(pub Vec<Chart>);
+pub(crate) struct ValueAutomata(pub Vec<ModeValues>);
 
 /// The values at some points of one mode.
 #[derive(Clone)]
-pub(crate) struct Chart {
+pub(crate) struct ModeValues {
     pub mode: Mode,
     pub points: Automaton,
     pub values: Values,
 }
 
-impl Atlas {
+impl ValueAutomata {
     /// `turn` is the first player's unless the game is sided.
-    pub fn locate(&self, turn: Player, fields: &[Datum]) -> Option<(&Chart, Point)> {
-        self.0.iter().find_map(|chart| {
-            let point = chart.mode.point(turn, fields)?;
-            chart.points.contains(&point).then_some((chart, point))
+    pub fn locate(&self, turn: Player, fields: &[Datum]) -> Option<(&ModeValues, Point)> {
+        self.0.iter().find_map(|mode_values| {
+            let point = mode_values.mode.point(turn, fields)?;
+            mode_values.points.contains(&point).then_some((mode_values, point))
         })
     }
 
-    /// The chart that has all of these positions, and their point in it.
+    /// The values of the mode that has all of these positions, and their point in it.
     pub fn cover(
         &self,
         space: Space,
         logic: &mut Logic,
         placed: &Placed,
-    ) -> Attempt<(&Chart, Vec<Linear>)> {
+    ) -> Attempt<(&ModeValues, Vec<Linear>)> {
         let own = self
             .0
             .iter()
-            .find(|chart| chart.mode == placed.mode)
-            .map(|chart| (chart, placed.point.clone()));
+            .find(|mode_values| mode_values.mode == placed.mode)
+            .map(|mode_values| (mode_values, placed.point.clone()));
         let single = || {
             let fields = placed.point.is_empty().then(|| placed.mode.position(&[]))??;
-            let (chart, point) = self.locate(placed.mode.turn, &fields)?;
-            Some((chart, point.iter().map(|&int| Linear::default().offset(int.into())).collect()))
+            let (mode_values, point) = self.locate(placed.mode.turn, &fields)?;
+            Some((
+                mode_values,
+                point.iter().map(|&int| Linear::default().offset(int.into())).collect(),
+            ))
         };
-        if let Some((chart, point)) = own.or_else(single) {
-            let strays = placed.guard.and(&logic.member(space, &chart.points, &point)?.negated());
+        if let Some((mode_values, point)) = own.or_else(single) {
+            let strays =
+                placed.guard.and(&logic.member(space, &mode_values.points, &point)?.negated());
             if !logic.is_satisfiable(space, &strays)? {
-                return Ok((chart, point));
+                return Ok((mode_values, point));
             }
         }
         Err(Stop::declined("the proof does not cover all of these positions"))
     }
 }
 
-impl Chart {
-    /// A chart for each region.
-    pub fn of_each(arena: &Arena, values: Vec<Values>) -> Vec<Self> {
-        let chart = |(region, values): (&Region, _)| Self {
+impl ModeValues {
+    /// One for each region.
+    pub fn of_each(closed: &ClosedGame, values: Vec<Values>) -> Vec<Self> {
+        let mode_values = |(region, values): (&Region, _)| Self {
             mode: region.mode.clone(),
             points: region.points.clone(),
             values,
         };
-        arena.regions.iter().zip(values).map(chart).collect()
+        closed.regions.iter().zip(values).map(mode_values).collect()
     }
 
     pub fn facts(&self, point: &[u64]) -> Facts {
@@ -77,7 +82,7 @@ impl Chart {
         Facts { outcome: Some(outcome), grundy, score: None }
     }
 
-    /// Where the outcome at a point of this chart is the given one.
+    /// Where the outcome at a point of this mode is the given one.
     pub fn has_outcome(
         &self,
         space: Space,

@@ -5,11 +5,11 @@
 
 use std::fmt::{self, Display};
 
-use super::operator::Binary;
+use crate::operator::Binary;
 
 /// How tightly a piece of text holds together, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
+pub(crate) enum Rank {
     If,
     Or,
     And,
@@ -25,7 +25,7 @@ pub(super) enum Rank {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Text {
+pub(crate) struct Text {
     pub text: String,
     pub rank: Rank,
 }
@@ -71,7 +71,7 @@ impl Display for Text {
 }
 
 /// The spelling of an operator that is the same in both languages.
-pub(super) fn shared_symbol(op: Binary) -> Option<(&'static str, Rank)> {
+pub(crate) fn shared_symbol(op: Binary) -> Option<(&'static str, Rank)> {
     Some(match op {
         Binary::Add => ("+", Rank::Sum),
         Binary::Sub => ("-", Rank::Sum),
@@ -91,14 +91,14 @@ pub(super) fn shared_symbol(op: Binary) -> Option<(&'static str, Rank)> {
 }
 
 /// Items between commas. A long list goes without spaces, so that it fits a line.
-pub(super) fn listed(items: impl Iterator<Item: Display>) -> String {
+pub(crate) fn listed(items: impl Iterator<Item: Display>) -> String {
     const LONGEST_SPACED: usize = 40;
     let list = items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     if list.len() <= LONGEST_SPACED { list } else { list.replace(' ', "") }
 }
 
 /// `wanted`, lengthened until it is not `taken`.
-pub(super) fn fresh(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn fresh(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let mut name = wanted.to_owned();
     while taken(&name) {
         name.push('_');

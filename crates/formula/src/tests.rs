@@ -6,9 +6,9 @@ use std::process::Command;
 use winnable_core::Budget;
 use winnable_rules::Datum;
 
-use super::samples::{Cell, Kind};
-use super::term::Term;
-use super::{Guess, Samples, Wanted, cpp, grammar, python, search};
+use crate::samples::{Cell, Kind};
+use crate::term::Term;
+use crate::{Guess, Samples, Wanted, cpp, grammar, python, search};
 
 fn table(
     names: &[&str],
@@ -112,7 +112,7 @@ fn wild_terms(samples: &Samples, rng: &mut fastrand::Rng) -> Vec<Term> {
         };
         let (number, other) = (shape.term.applied_to(&[pick(), pick()]), pick());
         let test = number.among(&[0, 1, 2, 5][..rng.usize(1..=4)]);
-        let index = number.with(super::operator::Binary::Mod, 3);
+        let index = number.with(crate::operator::Binary::Mod, 3);
         let extra = match rng.u8(0..4) {
             0 => test.negated().choose(number.clone(), other),
             1 => other.among(&[0, 3]).choose(Term::Truth(rng.bool()), test),
@@ -121,7 +121,7 @@ fn wild_terms(samples: &Samples, rng: &mut fastrand::Rng) -> Vec<Term> {
         };
         terms.extend([number, extra]);
     }
-    terms.retain(|term| super::reach::Reach::of(term, &samples.names).fits_128_bits());
+    terms.retain(|term| crate::reach::Reach::of(term, &samples.names).fits_128_bits());
     terms
 }
 

@@ -5,18 +5,18 @@
 
 use std::collections::BTreeSet;
 
-use super::fold::{Fold, List, Slice, Total};
-use super::operator::Binary::{self, *};
-use super::operator::Unary::*;
-use super::samples::{Kind, Samples};
-use super::term::{Cost, Priced, Term};
+use crate::fold::{Fold, List, Slice, Total};
+use crate::operator::Binary::{self, *};
+use crate::operator::Unary::*;
+use crate::samples::{Kind, Samples};
+use crate::term::{Cost, Priced, Term};
 
-pub(super) const NAME: Cost = 2;
+pub(crate) const NAME: Cost = 2;
 /// Subsets and linear forms are tried for at most this many names.
 const MOST_COMBINED: usize = 6;
 
 /// Functions of name 0.
-pub(super) fn unary_shapes() -> Vec<Priced> {
+pub(crate) fn unary_shapes() -> Vec<Priced> {
     let x = Term::Name(0);
     let mut shapes = item_shapes();
     shapes.extend([
@@ -59,7 +59,7 @@ fn item_shapes() -> Vec<Priced> {
 
 /// Functions of names 0 and 1, each with whether their order matters. The rarer ones are dear, or
 /// they would give tricks such as `n * (n % 3) <= 1` in the place of a plain `or`.
-pub(super) fn binary_shapes() -> Vec<(Priced, bool)> {
+pub(crate) fn binary_shapes() -> Vec<(Priced, bool)> {
     let (x, y) = (Term::Name(0), Term::Name(1));
     let plain = |op: Binary, cost, ordered| (x.with(op, y.clone()).at(cost), ordered);
     vec![
@@ -99,7 +99,7 @@ fn wythoff_partner(distance: &Term, t: i64) -> Term {
 }
 
 /// `periods` are those seen in the table, and `heap_values` are likely values of one heap.
-pub(super) fn seeds(samples: &Samples, periods: &[i64], heap_values: &[Priced]) -> Vec<Priced> {
+pub(crate) fn seeds(samples: &Samples, periods: &[i64], heap_values: &[Priced]) -> Vec<Priced> {
     let ints = samples.names_of(Kind::Int);
     let mut bodies = vec![Term::Name(0).at(0)];
     bodies.extend(heap_values.iter().cloned());

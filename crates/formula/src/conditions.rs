@@ -2,10 +2,10 @@
 
 use hashbrown::HashSet;
 
-use super::direct::{Fit, at_most, is_defined};
-use super::operator::Binary;
-use super::rows::Rows;
-use super::term::{Cost, Term, cost_of_int};
+use crate::direct::{Fit, at_most, is_defined};
+use crate::operator::Binary;
+use crate::rows::Rows;
+use crate::term::{Cost, Term, cost_of_int};
 
 /// These cheapest terms are compared with many constants, and the others with a few.
 const FAVOURED_TERMS: usize = 12;
@@ -15,7 +15,7 @@ const FEW_CONSTANTS: usize = 3;
 const GAP: i64 = 4;
 
 #[derive(Clone)]
-pub(super) struct Condition {
+pub(crate) struct Condition {
     pub test: Term,
     pub cost: Cost,
     pub rows: Rows,
@@ -23,7 +23,7 @@ pub(super) struct Condition {
 
 /// Tests of the first `terms` terms, cheapest first. Each is followed by its opposite.
 /// The value from which a sequence has `settled` into its period is one of the constants.
-pub(super) fn conditions(fit: &Fit, terms: usize, settled: Option<i64>) -> Vec<Condition> {
+pub(crate) fn conditions(fit: &Fit, terms: usize, settled: Option<i64>) -> Vec<Condition> {
     let count = fit.labels.len();
     let total = |&term: &usize| fit.bank.values(term).iter().all(is_defined);
     let usable: Vec<usize> = (0..terms.min(fit.bank.terms.len())).filter(total).collect();

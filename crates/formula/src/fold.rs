@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::samples::Cell;
-use super::term::Term;
+use crate::samples::Cell;
+use crate::term::Term;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Fold {
+pub(crate) struct Fold {
     pub total: Total,
     pub list: List,
     /// What each item contributes, as a term in [`Term::Item`] that cannot fail.
@@ -14,7 +14,7 @@ pub(super) struct Fold {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Total {
+pub(crate) enum Total {
     Xor,
     Sum,
     /// 0 for no items.
@@ -30,7 +30,7 @@ pub(super) enum Total {
 
 /// Where the items come from. Each `usize` is a name's place in a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum List {
+pub(crate) enum List {
     Slice(usize, Slice),
     /// Several int names.
     Names(Vec<usize>),
@@ -48,7 +48,7 @@ pub(super) enum List {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Slice {
+pub(crate) enum Slice {
     Whole,
     /// Every other item, from this index on.
     Forwards(usize),

@@ -3,10 +3,10 @@
 //! This is interval arithmetic for names of at most 10^18 in size and lists of at most 10^6 items.
 //! Floats will do, because every limit below leaves a margin far wider than their rounding.
 
-use super::fold::{List, Total};
-use super::operator::{Binary, Unary};
-use super::samples::{Kind, Name};
-use super::term::Term;
+use crate::fold::{List, Total};
+use crate::operator::{Binary, Unary};
+use crate::samples::{Kind, Name};
+use crate::term::Term;
 
 const LARGEST_INPUT: f64 = 1e18;
 const LONGEST_LIST: f64 = 1e6;
@@ -16,7 +16,7 @@ const NARROW: f64 = 9e18;
 const WIDE: f64 = 8e37;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reach {
+pub(crate) struct Reach {
     /// Whether the value may be below zero.
     pub signed: bool,
     /// A bound on its absolute value.

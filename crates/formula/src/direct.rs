@@ -6,11 +6,11 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::bank::{Bank, UNDEFINED};
-use super::grammar::NAME;
-use super::operator::{Binary, Unary};
-use super::rows::Rows;
-use super::term::{Cost, Priced, Term, cost_of_int, cost_of_listing};
+use crate::bank::{Bank, UNDEFINED};
+use crate::grammar::NAME;
+use crate::operator::{Binary, Unary};
+use crate::rows::Rows;
+use crate::term::{Cost, Priced, Term, cost_of_int, cost_of_listing};
 
 /// The cheapest terms are compared with all others by `<`.
 const BASIC_TERMS: usize = 10;
@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 12;
 const LONGEST_TABLE: i64 = 40;
 
 /// The rows that are being fitted.
-pub(super) struct Fit<'a> {
+pub(crate) struct Fit<'a> {
     pub bank: &'a Bank,
     pub labels: &'a [i64],
     pub truths: bool,
@@ -246,12 +246,12 @@ impl Fit<'_> {
     }
 }
 
-pub(super) fn is_defined(value: &i64) -> bool {
+pub(crate) fn is_defined(value: &i64) -> bool {
     *value != UNDEFINED
 }
 
 /// `term <= cut`, spelt with the constant that is nearer to zero.
-pub(super) fn at_most(term: &Term, cut: i64) -> Term {
+pub(crate) fn at_most(term: &Term, cut: i64) -> Term {
     if cut < 0 { term.with(Binary::Lt, cut + 1) } else { term.with(Binary::Le, cut) }
 }
 

@@ -5,16 +5,16 @@
 
 mod helpers;
 
-use super::fold::{Fold, List, Slice, Total};
-use super::operator::{Binary, Unary};
-use super::reach::Reach;
-use super::samples::{Kind, Name};
-use super::term::Term;
-use super::text::{Rank, Text, fresh, listed, shared_symbol};
+use crate::fold::{Fold, List, Slice, Total};
+use crate::operator::{Binary, Unary};
+use crate::reach::Reach;
+use crate::samples::{Kind, Name};
+use crate::term::Term;
+use crate::text::{Rank, Text, fresh, listed, shared_symbol};
 use helpers::{HEADERS, HELPERS, RESERVED};
 
 /// One function for each named term, after the headers and helpers that they need.
-pub(super) fn cpp(functions: &[(&str, &Term)], names: &[Name]) -> String {
+pub(crate) fn cpp(functions: &[(&str, &Term)], names: &[Name]) -> String {
     let narrow = functions.iter().all(|(_, term)| Reach::of(term, names).fits_64_bits());
     let int = if narrow { "long long" } else { "__int128" };
     let function = |&(name, term): &(&str, &Term)| Printer::new(names, int).function(name, term);

@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 use winnable_core::{Meter, Result};
 
-use super::conditions::Condition;
-use super::direct::Fit;
-use super::judge::Judge;
-use super::operator::Binary;
-use super::rows::Rows;
-use super::term::{Cost, Priced, Term};
+use crate::conditions::Condition;
+use crate::direct::Fit;
+use crate::judge::Judge;
+use crate::operator::Binary;
+use crate::rows::Rows;
+use crate::term::{Cost, Priced, Term};
 
 /// What a case costs, besides its condition and its formula.
 const CASE: Cost = 1;
@@ -28,7 +28,7 @@ const FIRST_HALVES: usize = 12;
 
 /// How hard to look.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
+pub(crate) struct Effort {
     /// The size of the bank.
     pub terms: usize,
     /// How many conditions may start a case that is not constant.
@@ -45,7 +45,7 @@ struct Case {
     rest: Rows,
 }
 
-pub(super) struct Search<'a, 'b> {
+pub(crate) struct Search<'a, 'b> {
     fit: &'a Fit<'a>,
     conditions: &'a [Condition],
     effort: Effort,

@@ -2,13 +2,13 @@
 
 use winnable_rules::Datum;
 
-use super::fold::{Fold, List, Slice, Total};
-use super::operator::{Binary, Unary};
-use super::samples::{Kind, Name};
-use super::term::Term;
-use super::text::{Rank, Text, fresh, listed, shared_symbol};
+use crate::fold::{Fold, List, Slice, Total};
+use crate::operator::{Binary, Unary};
+use crate::samples::{Kind, Name};
+use crate::term::Term;
+use crate::text::{Rank, Text, fresh, listed, shared_symbol};
 
-pub(super) fn python(term: &Term, names: &[Name]) -> Text {
+pub(crate) fn python(term: &Term, names: &[Name]) -> Text {
     Printer { names, item: Text::atom("") }.term(term)
 }
 

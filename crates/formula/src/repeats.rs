@@ -5,9 +5,9 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use winnable_core::{Budget, Repetition, Result};
 
-use super::operator::Binary;
-use super::samples::{Cell, Kind, Samples};
-use super::term::{Cost, Priced, Term, cost_of_listing};
+use crate::operator::Binary;
+use crate::samples::{Cell, Kind, Samples};
+use crate::term::{Cost, Priced, Term, cost_of_listing};
 
 /// The first part of a table may hold exceptions. The rest must repeat this many times.
 const REPEATS: usize = 3;
@@ -25,16 +25,16 @@ fn sequence(samples: &Samples) -> Option<(i64, &[i64])> {
 }
 
 /// The least period of all but the first quarter of the table's sequence.
-pub(super) fn period(samples: &Samples, budget: &Budget) -> Result<Option<Repetition>> {
+pub(crate) fn period(samples: &Samples, budget: &Budget) -> Result<Option<Repetition>> {
     let labels = sequence(samples).unwrap_or_default().1;
     let convinces = |Repetition { period, preperiod }| {
         preperiod <= labels.len() / 4 && preperiod + REPEATS * period <= labels.len()
     };
-    Repetition::least(labels, convinces, budget)
+    Repetition::least(labels, labels.len() / REPEATS, convinces, budget)
 }
 
 /// The periods along the int names, given that of the sequence if the table is one.
-pub(super) fn periods(samples: &Samples, period: Option<usize>) -> Vec<i64> {
+pub(crate) fn periods(samples: &Samples, period: Option<usize>) -> Vec<i64> {
     let mut periods: Vec<i64> = match sequence(samples) {
         Some(_) => period.map(|period| period as i64).into_iter().collect(),
         None => {
@@ -68,7 +68,7 @@ fn period_along(samples: &Samples, labels: &HashMap<&[Cell], i64>, name: usize) 
 }
 
 /// The formula of a sequence that repeats, if it has no exception past `small`.
-pub(super) fn spelt_out(samples: &Samples, period: usize, small: i64) -> Option<Priced> {
+pub(crate) fn spelt_out(samples: &Samples, period: usize, small: i64) -> Option<Priced> {
     let (first, labels) = sequence(samples)?;
     let residue = |n: i64| n.rem_euclid(period as i64) as usize;
     let mut pattern = vec![0; period];

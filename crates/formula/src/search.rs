@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use winnable_core::{Budget, Result};
 
-use super::bank::{Bank, Recipe};
-use super::cases::{Effort, Search};
-use super::conditions::conditions;
-use super::direct::Fit;
-use super::judge::Judge;
-use super::python::python;
-use super::rows::MOST_ROWS;
-use super::samples::Samples;
-use super::term::{Cost, Priced};
-use super::{Guess, grammar, repeats};
+use crate::bank::{Bank, Recipe};
+use crate::cases::{Effort, Search};
+use crate::conditions::conditions;
+use crate::direct::Fit;
+use crate::judge::Judge;
+use crate::python::python;
+use crate::rows::MOST_ROWS;
+use crate::samples::Samples;
+use crate::term::{Cost, Priced};
+use crate::{Guess, grammar, repeats};
 
 /// Each effort, with the cost of a formula that is good enough to end the search after it.
 const EFFORTS: [(Effort, Cost); 3] = [

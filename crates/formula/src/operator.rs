@@ -1,7 +1,9 @@
 //! The operations of a formula. Each means what its Python spelling does, on 64-bit ints.
 
+use num_integer::{Integer, gcd};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unary {
+pub(crate) enum Unary {
     Not,
     Negate,
     Abs,
@@ -19,7 +21,7 @@ pub(super) enum Unary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Binary {
+pub(crate) enum Binary {
     Add,
     Sub,
     Mul,
@@ -79,15 +81,13 @@ impl Binary {
     /// `None` where Python would fail, or the value is out of reach.
     #[inline]
     pub fn apply(self, x: i64, y: i64) -> Option<i64> {
-        let rounds_up = |remainder: i64| remainder != 0 && (remainder < 0) != (y < 0);
         Some(match self {
             Self::Add => x.checked_add(y)?,
             Self::Sub => x.checked_sub(y)?,
             Self::Mul => x.checked_mul(y)?,
-            Self::Div => x.checked_div(y)? - i64::from(rounds_up(x % y)),
-            Self::Mod => {
-                x.checked_rem(y).map(|rest| if rounds_up(rest) { rest + y } else { rest })?
-            }
+            Self::Div | Self::Mod if y == 0 || (x, y) == (i64::MIN, -1) => return None,
+            Self::Div => Integer::div_floor(&x, &y),
+            Self::Mod => x.mod_floor(&y),
             Self::Xor => x ^ y,
             Self::BitAnd | Self::And => x & y,
             Self::BitOr | Self::Or => x | y,
@@ -130,13 +130,6 @@ impl Binary {
 fn digits(x: i64, base: i64) -> Option<impl Iterator<Item = i64>> {
     let rests = std::iter::successors(Some(x), move |rest| Some(rest / base).filter(|&r| r > 0));
     (x >= 0).then_some(rests.map(move |rest| rest % base))
-}
-
-fn gcd(mut x: i64, mut y: i64) -> i64 {
-    while y != 0 {
-        (x, y) = (y, x % y);
-    }
-    x
 }
 
 /// The last Fibonacci number that greedy subtraction takes from `x`, and 0 for 0.

@@ -5,7 +5,7 @@ use winnable_rules::Datum;
 
 /// One value of a row. A string is its code points.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Cell {
+pub(crate) enum Cell {
     Int(i64),
     Items(Box<[i64]>),
 }
@@ -28,7 +28,7 @@ impl Cell {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Int,
     Tuple,
     Text,
@@ -38,7 +38,7 @@ pub(super) enum Kind {
 
 /// A name that a formula may use, and what its values have been like.
 #[derive(Clone, Debug)]
-pub(super) struct Name {
+pub(crate) struct Name {
     pub text: String,
     pub kind: Kind,
     /// The least int or item.
@@ -50,11 +50,11 @@ pub(super) struct Name {
 
 /// Rows of values, each with the number that a formula must give there. Small rows come first.
 pub struct Samples {
-    pub(super) names: Vec<Name>,
-    pub(super) rows: Vec<Box<[Cell]>>,
-    pub(super) labels: Vec<i64>,
+    pub(crate) names: Vec<Name>,
+    pub(crate) rows: Vec<Box<[Cell]>>,
+    pub(crate) labels: Vec<i64>,
     /// Whether the labels are truths, as opposed to numbers.
-    pub(super) truths: bool,
+    pub(crate) truths: bool,
     memory: Reservation,
 }
 
@@ -100,16 +100,16 @@ impl Samples {
         Ok(())
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }
 
-    pub(super) fn names_of(&self, kind: Kind) -> Vec<usize> {
+    pub(crate) fn names_of(&self, kind: Kind) -> Vec<usize> {
         (0..self.names.len()).filter(|&name| self.names[name].kind == kind).collect()
     }
 
     /// The largest number in a row, where lengths count and characters do not.
-    pub(super) fn size(&self, row: usize) -> i64 {
+    pub(crate) fn size(&self, row: usize) -> i64 {
         let size = |(name, cell): (&Name, &Cell)| {
             let numbers = if name.kind == Kind::Text { &[] } else { cell.items() };
             numbers.iter().map(|n| n.saturating_abs()).fold(cell.items().len() as i64, i64::max)

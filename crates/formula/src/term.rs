@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::fold::Fold;
-use super::operator::{Binary, Unary};
-use super::samples::Cell;
+use crate::fold::Fold;
+use crate::operator::{Binary, Unary};
+use crate::samples::Cell;
 
 /// Truths are 0 and 1, as in Python. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Term {
+pub(crate) enum Term {
     Int(i64),
     Truth(bool),
     /// An int, by its place in a row.
@@ -33,22 +33,22 @@ pub(super) enum Term {
 }
 
 /// How much a reader has to take in: about 1 for an operator and 2 for a name or a digit.
-pub(super) type Cost = u32;
+pub(crate) type Cost = u32;
 
 #[derive(Clone, Debug)]
-pub(super) struct Priced {
+pub(crate) struct Priced {
     pub term: Term,
     pub cost: Cost,
 }
 
-pub(super) fn cost_of_int(int: i64) -> Cost {
+pub(crate) fn cost_of_int(int: i64) -> Cost {
     match int.unsigned_abs() {
         0 | 1 => 1,
         size => 2 + size.ilog10().min(3),
     }
 }
 
-pub(super) fn cost_of_listing(values: &[i64]) -> Cost {
+pub(crate) fn cost_of_listing(values: &[i64]) -> Cost {
     values.iter().map(|&value| cost_of_int(value) + 1).sum()
 }
 
