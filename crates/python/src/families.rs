@@ -1,4 +1,4 @@
-//! The founding games, graph games and octal games.
+//! The contest problems, graph games and octal games.
 
 use pyo3::prelude::*;
 use winnable::graph::{self, Graph};

@@ -71,7 +71,9 @@ impl Limits {
                             return Err(PyRuntimeError::new_err("the solver panicked"));
                         }
                         Err(mpsc::RecvTimeoutError::Timeout) => {
-                            Python::attach(|py| py.check_signals())
+                            // An interpreter that is shutting down has no signals to handle.
+                            Python::try_attach(|py| py.check_signals())
+                                .transpose()
                                 .inspect_err(|_| cancelled.store(true, Relaxed))?;
                         }
                     }

@@ -1,4 +1,4 @@
-//! The three founding games, and readers for their judges' formats.
+//! The three contest problems, and readers for their judges' formats.
 
 pub mod add_or_multiply;
 mod divisibility;

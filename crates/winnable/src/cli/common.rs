@@ -75,15 +75,11 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
 
 /// Reads a size such as `200M`.
 pub fn size(text: &str) -> Result<u64, String> {
-    let upper = text.trim().to_ascii_uppercase();
-    let digits = upper.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let power = match upper[digits.len()..].trim_end_matches("IB").trim_end_matches('B') {
-        "" => Some(0),
-        unit => ["K", "M", "G", "T"].iter().position(|&known| known == unit).map(|index| index + 1),
-    };
-    let amount = digits.trim().parse::<f64>().ok().filter(|&amount| amount > 0.0);
-    let bytes = amount.zip(power).map(|(amount, power)| amount * 1024f64.powi(power as i32));
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| "expected a size, such as 200M or 8G".into())
+    let bytes = parse_size::Config::new().with_binary().parse_size(text.trim());
+    bytes
+        .ok()
+        .filter(|&bytes| bytes > 0)
+        .ok_or_else(|| "expected a size, such as 200M or 8G".into())
 }
 
 #[cfg(test)]
@@ -92,7 +88,7 @@ mod tests {
 
     #[test]
     fn sizes_are_binary_and_loosely_spelt() {
-        for text in ["200M", "200m", "200MB", "200 MiB", "204800K", "209715200"] {
+        for text in ["200M", "200m", "200MB", "200 MiB", "204800K", "209715200", "2.097152e8"] {
             assert_eq!(size(text), Ok(200 << 20), "{text}");
         }
         assert_eq!(size("1.5G"), Ok(3 << 29));

@@ -1,4 +1,4 @@
-//! `winnable judge`: a founding game in its judge's format.
+//! `winnable judge`: a contest problem in its judge's format.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;

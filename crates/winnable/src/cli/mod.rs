@@ -34,7 +34,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Solve a founding game, given in its judge's format
+    /// Solve a contest problem, given in its judge's format
     Judge(judge::Args),
     /// Say who wins a position of a rules file, and how
     Solve(solve::Args),
@@ -52,7 +52,7 @@ enum Command {
     Octal(octal::Args),
     /// List the built-in rules files, or print one
     Examples(examples::Args),
-    /// Play a rules file or a founding game against perfect play
+    /// Play a rules file or a contest problem against perfect play
     Play(play::Play),
     /// Print a script that completes commands and flags in a shell
     Completions(manual::Completions),

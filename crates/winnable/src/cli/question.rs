@@ -37,8 +37,8 @@ impl QuestionArgs {
         })
     }
 
-    /// The founding game that is named in place of a rules file. A near miss is an error.
-    pub fn founding_game(&self) -> Result<Option<Game>> {
+    /// The contest problem that is named in place of a rules file. A near miss is an error.
+    pub fn contest_problem(&self) -> Result<Option<Game>> {
         let name = self.rules.to_string_lossy();
         let is_near = closest(&name, Game::ALL.iter().map(|game| game.name())).is_some();
         match name.parse() {

@@ -2,12 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
-use signal_hook::consts::TERM_SIGNALS;
 use winnable_core::text::normalize;
 use winnable_core::{Budget, Error};
 
@@ -16,7 +14,7 @@ use super::common::{Common, seconds};
 use super::question::QuestionArgs;
 use crate::Result;
 use crate::judge::Game;
-use crate::stress::{Answers, Founding, Report, Ruled, Stress};
+use crate::stress::{self, Answers, ContestInputs, Report, RulesInputs, Stress};
 use crate::table::Region;
 
 const EXAMPLES: &str = r"Examples:
@@ -62,7 +60,7 @@ pub(super) struct Args {
     /// Write numbered .in and .out files into this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Let --save replace files
+    /// Let --save replace the tests that it saved before
     #[arg(long, requires = "save")]
     overwrite: bool,
     /// The program to test, with its arguments. It is run directly, not through a shell
@@ -73,18 +71,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status> {
-    let interrupted = catch_signals()?;
+    let interrupted = stress::catch_signals()?;
     let budget = args.common.limits().cancel_when(move || interrupted.load(Relaxed)).start();
-    let report = match args.question.founding_game()? {
-        Some(game) => args.founding(game, &budget)?,
-        None => args.ruled(&budget)?,
+    let report = match args.question.contest_problem()? {
+        Some(game) => args.contest(game, &budget)?,
+        None => args.rules(&budget)?,
     };
     args.common.print(&report)?;
-    Ok(if report.has_failed() { Status::Counterexample } else { Status::Answered })
+    Ok(match report.status {
+        stress::Status::Passed | stress::Status::Saved => Status::Answered,
+        stress::Status::Failed => Status::Counterexample,
+        stress::Status::Incomplete => Status::Limit,
+    })
 }
 
 impl Args {
-    fn founding(&self, game: Game, budget: &Budget) -> Result<Report> {
+    fn contest(&self, game: Game, budget: &Budget) -> Result<Report> {
         let texts = [&self.filter, &self.input, &self.expect].into_iter().any(Option::is_some);
         let answers = self.answers.is_some() || self.grundy || self.batch.is_some();
         if texts || answers || !self.question.values.is_empty() {
@@ -93,21 +95,21 @@ impl Args {
             let message = format!("{game} takes its inputs and answers from its judge");
             return Err(Error::input(message).with_help(help).into());
         }
-        Ok(self.options().run(Founding::new(game, budget), budget)?)
+        Ok(self.options().run(ContestInputs::new(game, budget), budget)?)
     }
 
-    fn ruled(&self, budget: &Budget) -> Result<Report> {
+    fn rules(&self, budget: &Budget) -> Result<Report> {
         let rules = self.question.load()?;
         let mut question = self.question.question();
         question.filter.clone_from(&self.filter);
         let answers = match (&self.answers, &self.expect) {
             (Some(Words(words)), _) => Answers::Words(words.clone()),
             (_, Some(text)) => Answers::Expression(text.clone()),
-            _ if self.grundy => Answers::Expression("grundy".into()),
+            _ if self.grundy => Answers::Grundy,
             _ => Answers::Usual,
         };
         let region = Region::new(&rules, &question, budget)?;
-        Ok(self.options().run(Ruled::new(region, self.input.as_deref(), answers)?, budget)?)
+        Ok(self.options().run(RulesInputs::new(region, self.input.as_deref(), answers)?, budget)?)
     }
 
     fn options(&self) -> Stress<'_> {
@@ -121,21 +123,6 @@ impl Args {
             overwrite: self.overwrite,
         }
     }
-}
-
-/// The programs have process groups of their own, which Ctrl-C does not reach. So we must live to
-/// kill them.
-fn catch_signals() -> Result<Arc<AtomicBool>> {
-    #[cfg(unix)]
-    let signals = TERM_SIGNALS.iter().chain(&[signal_hook::consts::SIGHUP]);
-    #[cfg(not(unix))]
-    let signals = TERM_SIGNALS.iter();
-    let caught = Arc::new(AtomicBool::new(false));
-    for &signal in signals {
-        signal_hook::flag::register(signal, Arc::clone(&caught))
-            .map_err(|cause| Error::input(format!("cannot catch Ctrl-C: {cause}")))?;
-    }
-    Ok(caught)
 }
 
 #[derive(Clone)]

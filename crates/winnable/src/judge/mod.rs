@@ -1,4 +1,4 @@
-//! The three founding games, from their judges' input or from data in memory.
+//! The three contest problems, from their judges' input or from data in memory.
 //!
 //! ```
 //! use winnable::Limits;
@@ -30,7 +30,7 @@ use winnable_families::kayles;
 pub use self::verdict::{Move, Verdict};
 use crate::{Limits, Result};
 
-/// A founding game. It parses from, and displays as, its name on the command line.
+/// A contest problem. It parses from, and displays as, its name on the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Game {
@@ -44,7 +44,7 @@ pub enum Game {
 }
 
 impl Game {
-    /// Every founding game.
+    /// Every contest problem.
     pub const ALL: &[Self] = &[Self::DivisorCards, Self::RemovePairs, Self::AddOrMultiply];
 
     /// The name on the command line, such as `remove-pairs`.
@@ -69,13 +69,13 @@ impl FromStr for Game {
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL.iter().copied().find(|game| game.name() == name).ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|game| game.name()).collect();
-            let error = Error::input(format!("no founding game is called `{name}`"));
+            let error = Error::input(format!("no contest problem is called `{name}`"));
             error.note(format!("they are {}", names.join(", "))).suggest(name, names).into()
         })
     }
 }
 
-/// A position of a founding game.
+/// A position of a contest problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Deal<'a> {

@@ -1,4 +1,4 @@
-//! The answer to a founding game, for people and as JSON.
+//! The answer to a contest problem, for people and as JSON.
 
 use std::fmt;
 
@@ -71,7 +71,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// A move of a founding game.
+/// A move of a contest problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Move {

@@ -4,12 +4,13 @@
 //! failure. One among the small inputs, which are enumerated by size, is the smallest already. Any
 //! other is shrunk.
 
-mod founding;
+mod contest;
 mod process;
 mod report;
-mod ruled;
+mod rules;
 mod save;
 mod shrink;
+mod signals;
 mod trial;
 
 use std::ffi::OsString;
@@ -19,11 +20,12 @@ use std::time::Duration;
 use fastrand::Rng;
 use winnable_core::{Budget, Error, Outcome, Result};
 
-pub(crate) use founding::Founding;
+pub(crate) use contest::ContestInputs;
 use process::Program;
-pub(crate) use report::Report;
-pub(crate) use ruled::{Answers, Ruled};
+pub(crate) use report::{Report, Status};
+pub(crate) use rules::{Answers, RulesInputs};
 use save::Folder;
+pub(crate) use signals::catch_signals;
 use trial::{Fault, Trial};
 
 const DEFAULT_CASES: usize = 2000;
@@ -61,7 +63,7 @@ pub(crate) trait Subject {
         None
     }
 
-    /// What was left out of the inputs that the user asked for.
+    /// Where the inputs stop, if that is short of those that the user asked for.
     fn caveat(&self) -> Option<String> {
         None
     }
@@ -143,11 +145,12 @@ impl<'a, S: Subject> Campaign<'a, S> {
         let failure = failure.map(|failure| self.shrink(failure)).transpose()?;
         let failing = failure.as_ref().map(|failure| &failure.cases[..]);
         let inputs: Vec<_> = chosen.chunks(self.batch()).chain(failing).collect();
+        let others = folder.clear(inputs.len())?;
         for (index, cases) in inputs.iter().enumerate() {
             folder.write(index + 1, inputs.len(), &self.trial(cases)?)?;
         }
         let report = self.report(failure.as_ref(), complete && run.len() == pool.len())?;
-        Ok(report.with_saved(inputs.len(), folder.path()))
+        Ok(report.with_saved(inputs.len(), others, folder.path()))
     }
 
     fn small(&mut self, count: usize) -> Result<(Vec<S::Case>, bool)> {
@@ -198,7 +201,7 @@ impl<'a, S: Subject> Campaign<'a, S> {
             input += &self.subject.input(case)?;
             answers.push(self.subject.answer(case)?.0);
         }
-        Ok(Trial { input: input.into(), expected: answers.join("\n") })
+        Ok(Trial { input, expected: answers.join("\n") })
     }
 
     fn report(&mut self, failure: Option<&Failure<S::Case>>, complete: bool) -> Result<Report> {

@@ -1,20 +1,20 @@
 //! Runs the user's program on one input, and leaves nothing of it running.
 //!
-//! Each pipe has its own thread, so a program that never reads, or never stops writing, cannot
-//! block us. On Unix the program leads a process group, which is killed whole at the end.
+//! Its input is a file, as on a judge, so it may use `fstat`, `seek` or `mmap`. Each output pipe
+//! has its own thread, so a program that never stops writing cannot block us. It runs in a process
+//! group, or on Windows a job object, which is killed whole at the end.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use process_wrap::std::{ChildWrapper, CommandWrap};
 use winnable_core::{Budget, Error, Result};
 
-/// Every system's pipes hold this much, so writing it cannot block.
-const PIPE_CAPACITY: usize = 4096;
 /// How much of the end of standard error is kept.
 const ERRORS_KEPT: usize = 2000;
 const POLL: Duration = Duration::from_millis(10);
@@ -45,22 +45,18 @@ pub(super) struct Program<'a> {
 }
 
 impl Program<'_> {
-    pub fn run(
-        &self,
-        input: &Arc<str>,
-        most_output: usize,
-        wanted: impl Fn() -> bool,
-    ) -> Result<Run> {
-        let mut group = self.start()?;
-        let mut pipes = Pipes::connect(&mut group.0, input).map_err(lost)?;
+    pub fn run(&self, input: &str, most_output: usize, wanted: impl Fn() -> bool) -> Result<Run> {
+        let mut group = self.start(input)?;
+        let mut pipes = Pipes::connect(&mut *group.0).map_err(lost)?;
         let started = Instant::now();
         let end = loop {
             self.budget.check()?;
             pipes.receive();
             if pipes.output.len() > most_output {
                 break End::Flooded;
-            } else if group.has_ended().map_err(lost)? {
-                let status = group.kill().map_err(lost)?;
+            } else if let Some(status) = group.0.try_wait().map_err(lost)? {
+                // What it left running would hold the pipes open.
+                drop(group);
                 pipes.drain(most_output);
                 break if pipes.output.len() > most_output {
                     End::Flooded
@@ -77,59 +73,44 @@ impl Program<'_> {
         Ok(Run { end, output: text(&pipes.output), errors: text(&pipes.errors) })
     }
 
-    fn start(&self) -> Result<Group> {
+    fn start(&self, input: &str) -> Result<Group> {
+        let input = file_with(input).map_err(|cause| {
+            Error::input(format!("cannot write the input to a temporary file: {cause}"))
+        })?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
         let child = command.spawn().map_err(|cause| {
             Error::input(format!("cannot start `{}`: {cause}", self.command[0].display())).with_help(
                 "no shell is used: write it as separate words, such as `-- ./a.out` or `-- python3 a.py`",
             )
         })?;
-        Ok(Group(child, None))
+        Ok(Group(child))
     }
+}
+
+fn file_with(text: &str) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 fn lost(cause: io::Error) -> Error {
     Error::input(format!("cannot watch the program: {cause}"))
 }
 
-/// The program and whatever it starts, with its status once it has been killed.
-struct Group(Child, Option<ExitStatus>);
-
-impl Group {
-    /// The program is not reaped yet, so that its id still names our group and no other.
-    #[cfg(unix)]
-    fn has_ended(&mut self) -> io::Result<bool> {
-        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(waitid(WaitId::Pid(Pid::from_child(&self.0)), options)?.is_some())
-    }
-
-    #[cfg(not(unix))]
-    fn has_ended(&mut self) -> io::Result<bool> {
-        Ok(self.0.try_wait()?.is_some())
-    }
-
-    fn kill(&mut self) -> io::Result<ExitStatus> {
-        if let Some(status) = self.1 {
-            return Ok(status);
-        }
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-        }
-        let _ = self.0.kill();
-        Ok(*self.1.insert(self.0.wait()?))
-    }
-}
+/// The program and whatever it starts.
+struct Group(Box<dyn ChildWrapper>);
 
 impl Drop for Group {
     fn drop(&mut self) {
-        let _ = self.kill();
+        let _ = self.0.kill();
     }
 }
 
@@ -147,20 +128,10 @@ struct Pipes {
 }
 
 impl Pipes {
-    fn connect(child: &mut Child, input: &Arc<str>) -> io::Result<Self> {
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped");
+    fn connect(child: &mut dyn ChildWrapper) -> io::Result<Self> {
+        let (Some(stdout), Some(stderr)) = (child.stdout().take(), child.stderr().take()) else {
+            unreachable!("both are piped");
         };
-        // A program is free to leave its input unread.
-        let text = Arc::clone(input);
-        let mut feed = move || drop(stdin.write_all(text.as_bytes()));
-        if input.len() <= PIPE_CAPACITY {
-            feed();
-        } else {
-            thread::Builder::new().spawn(feed)?;
-        }
         let (sender, chunks) = mpsc::sync_channel(4);
         forward(stdout, Chunk::Output, sender.clone())?;
         forward(stderr, Chunk::Errors, sender)?;

@@ -13,16 +13,18 @@ const SHOWN: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+pub(crate) enum Status {
     Passed,
     Failed,
+    /// Nothing failed, but the inputs stop short of those asked for.
+    Incomplete,
     /// No program was run.
     Saved,
 }
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
-    status: Status,
+    pub status: Status,
     cases: usize,
     #[serde(flatten)]
     failure: Option<Failure>,
@@ -42,7 +44,11 @@ struct Failure {
 
 impl Report {
     pub(super) fn passed(cases: usize, complete: bool, caveat: Option<String>) -> Self {
-        let status = if cases == 0 { Status::Saved } else { Status::Passed };
+        let status = match (&caveat, cases) {
+            (Some(_), _) => Status::Incomplete,
+            (None, 0) => Status::Saved,
+            (None, _) => Status::Passed,
+        };
         let all = complete && status == Status::Passed;
         let notes = caveat.or_else(|| all.then(|| "There are no others to try.".into()));
         Self { status, cases, failure: None, saved: None, notes: notes.into_iter().collect() }
@@ -58,7 +64,7 @@ impl Report {
         let output = fault.output.trim();
         let failure = Some(Failure {
             kind: fault.kind,
-            input: trial.input.to_string(),
+            input: trial.input.clone(),
             expected: trial.expected.clone(),
             got: output[..output.floor_char_boundary(KEPT)].into(),
             reason,
@@ -67,14 +73,14 @@ impl Report {
         Self { status: Status::Failed, cases, failure, saved: None, notes }
     }
 
-    pub(super) fn with_saved(mut self, files: usize, folder: &Path) -> Self {
-        let last = if self.has_failed() { ", with this one last" } else { "" };
+    /// `others` counts the numbered files in the folder that `stress` did not write.
+    pub(super) fn with_saved(mut self, files: usize, others: usize, folder: &Path) -> Self {
+        let last = if self.failure.is_some() { ", with this one last" } else { "" };
         self.notes.push(format!("Saved {} in {}{last}.", counted(files, "test"), folder.display()));
+        if others > 0 {
+            self.notes.push(format!("Left {} there.", counted(others, "other numbered file")));
+        }
         Self { saved: Some(files), ..self }
-    }
-
-    pub fn has_failed(&self) -> bool {
-        self.failure.is_some()
     }
 }
 
@@ -94,6 +100,10 @@ impl fmt::Display for Report {
             lines.extend([labelled("Expected:", expected), labelled("Got:", got)]);
         } else if self.status == Status::Passed {
             lines.push(format!("Passed on {tried}."));
+        } else if self.status == Status::Incomplete {
+            let passed =
+                if self.cases > 0 { format!("passed on {tried}, but ") } else { "".into() };
+            lines.push(format!("Incomplete: {passed}the largest inputs were not reached."));
         }
         lines.extend(self.failure.as_ref().map(|failure| labelled("Why:", &failure.reason)));
         lines.extend(self.notes.iter().map(|note| printable(note)));

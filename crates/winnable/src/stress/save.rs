@@ -1,8 +1,9 @@
 //! Test files for problem setters.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use winnable_core::{Error, Outcome, Result};
 
@@ -10,20 +11,19 @@ use super::trial::Trial;
 
 pub(super) struct Folder<'a> {
     path: &'a Path,
-    overwrite: bool,
 }
 
 impl<'a> Folder<'a> {
     /// Refuses a folder that holds tests already, before any work is done.
     pub fn new(path: &'a Path, overwrite: bool) -> Result<Self> {
-        let entries = fs::create_dir_all(path).and_then(|()| fs::read_dir(path));
-        let files = entries.map_err(|cause| unwritable(path, &cause))?.flatten();
-        match files.map(|entry| entry.path()).filter(|file| is_test(file)).min() {
+        fs::create_dir_all(path).map_err(|cause| unwritable(path, &cause))?;
+        let folder = Self { path };
+        match folder.numbered_files()?.first() {
             Some(file) if !overwrite => {
                 Err(Error::input(format!("{} exists already", file.display()))
                     .with_help("choose another folder, or add --overwrite"))
             }
-            _ => Ok(Self { path, overwrite }),
+            _ => Ok(folder),
         }
     }
 
@@ -31,16 +31,50 @@ impl<'a> Folder<'a> {
         self.path
     }
 
+    /// Removes what an earlier run saved and whatever is in the way of `total` new tests, and
+    /// counts the numbered files that are left.
+    ///
+    /// A run saves an unbroken series of pairs from 1, padded to the width of its last number.
+    /// Any other file is the user's own.
+    pub fn clear(&self, total: usize) -> Result<usize> {
+        let mut files = self.numbered_files()?;
+        let earlier = (2..=7).filter_map(|digits| {
+            let is_there =
+                |&number: &usize| self.pair(number, digits).iter().all(|file| files.contains(file));
+            (1..).take_while(is_there).last().filter(|&last| width(last) == digits)
+        });
+        for last in earlier.chain([total]).collect::<Vec<_>>() {
+            for file in (1..=last).flat_map(|number| self.pair(number, width(last))) {
+                if files.remove(&file) {
+                    fs::remove_file(&file).map_err(|cause| unwritable(&file, &cause))?;
+                }
+            }
+        }
+        Ok(files.len())
+    }
+
     pub fn write(&self, number: usize, total: usize, trial: &Trial) -> Result<()> {
-        let width = total.to_string().len().max(2);
-        for (ending, text) in [("in", &*trial.input), ("out", &format!("{}\n", trial.expected))] {
-            let path = self.path.join(format!("{number:0width$}.{ending}"));
-            let file = if self.overwrite { File::create(&path) } else { File::create_new(&path) };
-            let written = file.and_then(|mut file| file.write_all(text.as_bytes()));
-            written.map_err(|cause| unwritable(&path, &cause))?;
+        let texts = [&trial.input, &format!("{}\n", trial.expected)];
+        for (path, text) in self.pair(number, width(total)).iter().zip(texts) {
+            let written =
+                File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+            written.map_err(|cause| unwritable(path, &cause))?;
         }
         Ok(())
     }
+
+    fn pair(&self, number: usize, width: usize) -> [PathBuf; 2] {
+        ["in", "out"].map(|ending| self.path.join(format!("{number:0width$}.{ending}")))
+    }
+
+    fn numbered_files(&self) -> Result<BTreeSet<PathBuf>> {
+        let entries = fs::read_dir(self.path).map_err(|cause| unwritable(self.path, &cause))?;
+        Ok(entries.flatten().map(|entry| entry.path()).filter(|file| is_test(file)).collect())
+    }
+}
+
+fn width(total: usize) -> usize {
+    total.to_string().len().max(2)
 }
 
 fn is_test(file: &Path) -> bool {

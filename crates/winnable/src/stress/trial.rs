@@ -1,6 +1,5 @@
 //! Judges the program on inputs whose answers are known.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Serialize;
@@ -14,7 +13,7 @@ const SPARE_OUTPUT: usize = 1 << 20;
 /// One run's input, and the right output.
 #[derive(Clone, Debug)]
 pub(super) struct Trial {
-    pub input: Arc<str>,
+    pub input: String,
     pub expected: String,
 }
 

@@ -124,8 +124,13 @@ fn write_header(cells: &mut impl Cells, columns: &[String], answer: &Answer) -> 
         ("winning_moves", answer.winning_moves.is_some()),
     ];
     let values = optional.into_iter().filter_map(|(name, present)| present.then_some(name));
-    let mut names = columns.iter().map(String::as_str).chain(["outcome"]).chain(values);
-    names.try_for_each(|name| cells.value(name))?;
+    let values: Vec<_> = ["outcome"].into_iter().chain(values).collect();
+    for column in columns {
+        // A reader that goes by the headings must not take a field for the answer.
+        let prefix = if values.contains(&column.as_str()) { "position." } else { "" };
+        cells.value(format_args!("{prefix}{column}"))?;
+    }
+    values.iter().try_for_each(|name| cells.value(name))?;
     cells.end_row()
 }
 

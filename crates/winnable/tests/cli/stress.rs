@@ -127,11 +127,11 @@ fn assert_no_child_is_left(flags: &[&str], end: impl Fn(Pid), status: i32) {
 }
 
 #[test]
-fn no_child_outlives_a_time_out_or_ctrl_c() {
+fn no_child_outlives_a_time_out_or_a_signal() {
     assert_no_child_is_left(&["--case-timeout", "1"], |_| {}, 1);
     assert_no_child_is_left(
         &["--case-timeout", "60"],
-        |us| kill_process(us, Signal::INT).unwrap(),
+        |us| kill_process(us, Signal::TERM).unwrap(),
         130,
     );
 }
@@ -202,4 +202,63 @@ fn saved_tests_are_balanced_and_overwrite_nothing_unasked() {
     assert_eq!([read(1, "in"), read(20, "in")], ["0 0\n", "60 60\n"]);
     assert!(stress(&save, &[]).failure(2).contains("--overwrite"));
     assert_eq!(report(stress(&format!("{save} --overwrite"), &["echo", "win"]), 1)["saved"], 21);
+}
+
+#[test]
+fn overwriting_removes_the_earlier_tests_and_nothing_else() {
+    let scratch = Scratch::new();
+    let own = ["1.in", "001.txt", "77.in", "77.out", "sample.in"];
+    let folder = own.map(|name| scratch.file(name, "mine"))[0].replace("1.in", "");
+    for cases in [101, 12, 2] {
+        let save = format!("examples/subtraction.py 0..200 --cases {cases} --save {folder}");
+        let saved = report(stress(&format!("{save} --overwrite"), &[]), 0);
+        assert_eq!(saved["notes"][1], "Left 3 other numbered files there.");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2 * cases + own.len());
+    }
+    assert!(own.iter().all(|name| fs::read(format!("{folder}{name}")).unwrap() == b"mine"));
+}
+
+#[test]
+fn a_field_is_never_taken_for_the_answer() {
+    let scratch = Scratch::new();
+    for (field, yielded, flag, right) in [
+        ("score", "gain(k, score - k)", "", r#"substr("0121", $1 % 4 + 1, 1)"#),
+        ("grundy", "grundy - k", " --grundy", "$1 % 3"),
+        ("wins", "wins - k", "", r#"($1 % 3 ? "win" : "loss")"#),
+        ("loses", "loses - k", " --answers 1,0", "($1 % 3 ? 1 : 0)"),
+    ] {
+        let rules = format!(
+            "def moves({field}):\n  for k in (1, 2):\n    if k <= {field}: yield {yielded}\n"
+        );
+        let question = format!("{} 0..5", scratch.file("rules.py", &rules));
+        let run = stress(&format!("{question}{flag}"), &["awk", &format!("{{ print {right} }}")]);
+        assert_eq!(report(run, 0)["cases"], 6);
+        let hidden = stress(&format!("{question} --expect -{field}"), &["true"]);
+        assert!(hidden.failure(2).contains("both a field"));
+    }
+    let rules = scratch.file("rules.py", "def moves(grundy):\n  if grundy: yield 0\n");
+    let table = winnable(&["table", &rules, "2..2", "--grundy", "--csv"]);
+    assert_eq!(table.answer(), "position.grundy,outcome,grundy\n2,win,1\n");
+}
+
+#[test]
+fn the_input_is_a_file() {
+    let run =
+        stress("examples/subtraction.py n=1", &["sh", "-c", "test -f /dev/stdin && echo win"]);
+    assert_eq!(report(run, 0)["status"], "passed");
+}
+
+#[test]
+fn a_range_that_is_not_reached_is_incomplete() {
+    let arguments = "examples/subtraction.py n=0..1e12 --cases 4 --where isqrt(n)<5";
+    let run = stress(arguments, &["awk", &format!("{{ print {SUBTRACTION} }}")]);
+    assert_eq!(report(run, 3)["status"], "incomplete");
+}
+
+#[test]
+fn ignored_signals_change_nothing() {
+    let script = r#"trap '' HUP CHLD
+        exec "$0" stress add-or-multiply --cases 1 -- sh -c 'kill -HUP $PPID; sleep 0.1; echo NiuNiu'"#;
+    let run = Command::new("bash").args(["-c", script, WINNABLE]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&run.stdout), "Passed on 1 input.\n", "{run:?}");
 }

@@ -1,7 +1,7 @@
 //! `winnable play`: a person against perfect play, in the terminal.
 
 mod console;
-mod founding;
+mod contest;
 mod menu;
 mod rules;
 mod session;
@@ -19,7 +19,7 @@ use crate::{Limits, Result};
 
 #[derive(Args)]
 #[command(
-    mut_args(mention_founding_games),
+    mut_args(mention_contest_problems),
     after_help = "Examples:
   winnable play nim.py 3 5 7
   winnable play divisor-cards 1 2 2 3 3 4 5 openings=3,4,5
@@ -34,11 +34,11 @@ pub(super) struct Play {
     side: Option<Side>,
 }
 
-fn mention_founding_games(argument: Arg) -> Arg {
+fn mention_contest_problems(argument: Arg) -> Arg {
     match argument.get_id().as_str() {
         "rules" => argument.help("A rules file, or divisor-cards, remove-pairs or add-or-multiply"),
         "values" => {
-            argument.help("The opening position, as for `solve`, or a founding game's cards")
+            argument.help("The opening position, as for `solve`, or a contest problem's cards")
         }
         _ => argument,
     }
@@ -89,8 +89,8 @@ pub(super) fn run(Play { question, side }: Play) -> Result<Status> {
         Side::First => Player::First,
         Side::Second => Player::Second,
     });
-    match question.founding_game()? {
-        Some(game) => founding::play(game, &question.values, side, limits)?,
+    match question.contest_problem()? {
+        Some(game) => contest::play(game, &question.values, side, limits)?,
         None => {
             let (game, opening) = rules::RulesMatch::new(&question, &limits)?;
             session::play(game, opening, side)?;

@@ -1,4 +1,4 @@
-//! The founding games, as games to play. Their tuned solvers judge every position.
+//! The contest problems, as games to play. Their tuned solvers judge every position.
 
 mod deal;
 mod divisors;
@@ -16,7 +16,7 @@ use super::{FINESSE, Playable, Wording, session};
 use crate::judge::{self, Question, Verdict};
 use crate::{Game, Limits, Next, Result, Solver};
 
-/// A position of a founding game.
+/// A position of a contest problem.
 trait Cards: Clone + Eq + Hash + Debug {
     type Move: Copy;
 

@@ -1,4 +1,4 @@
-//! The inputs of the founding games, within their judges' formats and limits.
+//! The inputs of the contest problems, within their judges' formats and limits.
 
 mod large;
 mod small;
@@ -19,7 +19,7 @@ use crate::judge::{self, Deal, Game, Question, Verdict};
 /// 0. In add-or-multiply, a number and 0.
 type Card = [u32; 2];
 
-pub(crate) struct Founding {
+pub(crate) struct ContestInputs {
     game: Game,
     memory: Reservation,
 }
@@ -38,7 +38,7 @@ pub(crate) enum Edit {
     },
 }
 
-impl Founding {
+impl ContestInputs {
     pub fn new(game: Game, budget: &Budget) -> Self {
         Self { game, memory: budget.reservation("the list of inputs") }
     }
@@ -88,7 +88,7 @@ impl Founding {
     }
 }
 
-impl Subject for Founding {
+impl Subject for ContestInputs {
     type Case = Vec<Card>;
     type Edit = Edit;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use winnable_core::{ErrorKind, Outcome, Result};
 
-use super::{Point, Ruled, ranks};
+use super::{Point, RulesInputs, ranks};
 use crate::limits::share;
 
 /// Ranges with more rows than 2 to this power are worth a proof.
@@ -21,7 +21,7 @@ const TIME_TO_PROBE: Duration = Duration::from_secs(4);
 const BITS_PER_STEP: usize = 2;
 const DRAWS_PER_POINT: usize = 50;
 
-impl Ruled<'_> {
+impl RulesInputs<'_> {
     pub(super) fn draw(&mut self, count: usize, rng: &mut Rng) -> Result<Vec<Point>> {
         let least = self.seen.iter().map(|point| ranks::bits(point)).max().unwrap_or(0);
         let most = self.reach(least)?;
@@ -65,14 +65,14 @@ impl Ruled<'_> {
         let (tops, all) = (self.tops.clone(), ranks::bits(&self.tops));
         if tops.iter().map(|&top| ranks::bits(&[top])).sum::<u32>() > BITS_TO_PROVE {
             // The top may be outside `--where`, and then its errors are of no account.
-            self.within(TIME_TO_PROVE, |ruled| {
-                let proved = ruled.ask(&tops, |referee, at, _| referee.prove(at));
+            self.within(TIME_TO_PROVE, |inputs| {
+                let proved = inputs.ask(&tops, |referee, at, _| referee.prove(at));
                 proved.or_else(|error| if error.is_limit() { Err(error) } else { Ok(()) })
             })?;
         }
         let mut reached = least;
         for bits in (least..all).step_by(BITS_PER_STEP).skip(1).chain([all]) {
-            if !self.within(TIME_TO_PROBE, |ruled| ruled.probe(&ranks::within(&tops, bits)))? {
+            if !self.within(TIME_TO_PROBE, |inputs| inputs.probe(&ranks::within(&tops, bits)))? {
                 let largest = self.described(&self.row(&ranks::within(&tops, reached)));
                 self.caveat = Some(format!(
                     "Inputs stop at {largest}: larger ones take too long to search, and no proof \

@@ -1,6 +1,6 @@
 //! The exact answers under one choice of constants, by search or from a proof.
 
-use winnable_core::{Budget, Error, Outcome, Player, Result};
+use winnable_core::{Budget, Error, Outcome, Player, Result, Score};
 use winnable_proof::{Goal, Stop};
 use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine, Position, Rules};
 
@@ -22,7 +22,7 @@ pub(super) struct Opening<'a> {
 pub(super) struct Referee {
     filter: Option<Expression>,
     pieces: Vec<Expression>,
-    /// Without one, the answer is a word for the outcome.
+    /// That of `--expect`. Other answers are no expressions, since a field may hide any name.
     answer: Option<Expression>,
     game: Game,
 }
@@ -41,25 +41,28 @@ impl Referee {
     pub fn new(
         region: &Region,
         row: &[Datum],
-        template: &Template,
+        template: Option<&Template>,
         answers: &Answers,
     ) -> Result<Self> {
         let Region { reading, question, budget, .. } = region;
         let mut rules = reading.outline.load(&region.constants(row), budget)?;
         let answer = match answers {
             Answers::Expression(text) => Some(text.as_str()),
-            Answers::Usual if rules.style.scoring => Some("score"),
+            Answers::Grundy => rules.require_normal_play("a Grundy value").map(|_| None)?,
             Answers::Usual | Answers::Words(_) => None,
         };
         let mut compile = |flag, text: &str| compile(&mut rules, flag, text, reading.names, budget);
         let filter = question.filter.as_deref().map(|text| compile("--where", text)).transpose()?;
         let answer = answer.map(|text| compile("--expect", text)).transpose()?;
-        let pieces = template.expressions.iter().map(|text| compile("--input", text));
-        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let pieces = template.iter().flat_map(|template| &template.expressions);
+        let pieces = pieces.map(|text| compile("--input", text)).collect::<Result<Vec<_>>>()?;
         let game = Game {
             machine: Machine::new(&rules, budget)?,
             oracle: Oracle::new(&rules, question.backend.internal(), budget)?,
-            goal: goal(false, filter.iter().chain(&answer).chain(&pieces)),
+            goal: goal(
+                matches!(answers, Answers::Grundy),
+                filter.iter().chain(&answer).chain(&pieces),
+            ),
             uses_start: reading.uses_start,
             patience: (*budget).clone(),
             rules,
@@ -86,7 +89,8 @@ impl Referee {
     }
 
     pub fn answer(&mut self, opening: Opening, answers: &Answers) -> Result<(String, Outcome)> {
-        let (outcome, mut text) = (self.outcome(opening)?, String::new());
+        let (facts, mut text) = (self.game.facts(opening)?, String::new());
+        let outcome = facts.outcome.expect("every way of solving finds the outcome");
         match (&self.answer, answers, outcome) {
             (Some(code), ..) => write_plainly(&self.game.evaluate(code, opening)?, &mut text),
             (_, Answers::Words(words), Outcome::Win) => text.push_str(&words[0]),
@@ -97,7 +101,17 @@ impl Referee {
                         .with_help("give three words: WIN,LOSS,DRAW")
                 })?)
             }
-            _ => text = outcome.to_string(),
+            (_, Answers::Grundy, _) => text = facts.grundy.expect("it is the goal").to_string(),
+            _ => match facts.score {
+                None => text = outcome.to_string(),
+                Some(Score::Points(points)) => text = points.to_string(),
+                Some(endless) => {
+                    let message = format!("the score is {endless}, as play never ends");
+                    return Err(
+                        Error::input(message).with_help("--answers gives words for its sign")
+                    );
+                }
+            },
         }
         Ok((text, outcome))
     }

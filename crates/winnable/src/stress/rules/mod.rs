@@ -30,15 +30,16 @@ pub(crate) enum Answers {
     Usual,
     /// For a win, a loss and perhaps a draw.
     Words(Vec<String>),
+    Grundy,
     Expression(String),
 }
 
 /// A rank for each range, or one index into the listed rows.
 type Point = Vec<u64>;
 
-pub(crate) struct Ruled<'a> {
+pub(crate) struct RulesInputs<'a> {
     region: Region<'a>,
-    template: Template,
+    template: Option<Template>,
     answers: Answers,
     /// The rows of `positions()`, by size.
     listed: Vec<Vec<Datum>>,
@@ -58,12 +59,14 @@ pub(crate) struct Lower {
     by: u64,
 }
 
-impl<'a> Ruled<'a> {
+impl<'a> RulesInputs<'a> {
     pub fn new(mut region: Region<'a>, template: Option<&str>, answers: Answers) -> Result<Self> {
         region.layout.axes.sort_by_key(|axis| axis.column);
-        let template = checked_template(&region, template)?;
+        let template = template.map(|text| checked_template(&region, text)).transpose()?;
+        check_answers(&region, &answers)?;
         let mut memory = region.budget.reservation("the list of inputs");
-        let listed = if region.layout.listed { list(&region, &mut memory)? } else { Vec::new() };
+        let (listed, is_whole) =
+            if region.layout.listed { list(&region, &mut memory)? } else { (Vec::new(), true) };
         let tops = match listed.len() {
             0 if region.layout.listed => return Err(Error::input("there is no input to try")),
             0 => region
@@ -74,7 +77,7 @@ impl<'a> Ruled<'a> {
                 .collect(),
             rows => vec![rows as u64 - 1],
         };
-        let caveat = (listed.len() == MOST_LISTED)
+        let caveat = (!is_whole)
             .then(|| format!("Only the first {MOST_LISTED} of `positions()` were considered."));
         Ok(Self {
             patience: region.budget.clone(),
@@ -115,7 +118,7 @@ impl<'a> Ruled<'a> {
         let (values, constants) = row.split_at(self.region.reading.names.len());
         let mut referee = match self.referees.remove(constants) {
             Some(referee) => referee,
-            None => Referee::new(&self.region, &row, &self.template, &self.answers)?,
+            None => Referee::new(&self.region, &row, self.template.as_ref(), &self.answers)?,
         };
         if self.referees.len() >= MOST_REFEREES {
             self.referees.clear();
@@ -127,6 +130,20 @@ impl<'a> Ruled<'a> {
         answer.map_err(|error| error.note(format!("for the input {}", self.described(&row))))
     }
 
+    /// Random draws seldom satisfy a filter such as `b == 2 * a`, and then only small inputs are tried.
+    fn missed_by_filter(&self) -> Option<String> {
+        let points: f64 = self.tops.iter().map(|&top| top as f64 + 1.0).product();
+        let largest = self.seen.iter().max_by_key(|point| (ranks::size(point), *point))?;
+        let is_far = ranks::bits(largest) + 3 < ranks::bits(&self.tops);
+        (is_far && points > MOST_SCANNED as f64).then(|| {
+            format!(
+                "Inputs stop at {}: no larger one was found that --where keeps. Narrow the ranges, \
+                 or compute the input from fewer fields with `start` and --input.",
+                self.described(&self.row(largest))
+            )
+        })
+    }
+
     fn keeps(&mut self, point: &[u64]) -> Result<bool> {
         self.patience.check()?;
         Ok(self.region.question.filter.is_none()
@@ -134,7 +151,7 @@ impl<'a> Ruled<'a> {
     }
 }
 
-impl Subject for Ruled<'_> {
+impl Subject for RulesInputs<'_> {
     type Case = Point;
     type Edit = Lower;
 
@@ -162,7 +179,11 @@ impl Subject for Ruled<'_> {
     }
 
     fn large(&mut self, count: usize, rng: &mut Rng) -> Result<Vec<Point>> {
-        self.draw(count, rng)
+        let points = self.draw(count, rng)?;
+        if count > 0 && self.caveat.is_none() {
+            self.caveat = self.missed_by_filter();
+        }
+        Ok(points)
     }
 
     fn edits(&self, point: &Point) -> Vec<Lower> {
@@ -181,15 +202,18 @@ impl Subject for Ruled<'_> {
     }
 
     fn input(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, at, ruled| referee.input(at, &ruled.template))
+        self.ask(point, |referee, at, inputs| match &inputs.template {
+            Some(template) => referee.input(at, template),
+            None => Ok(template::one_line(&inputs.row(point))),
+        })
     }
 
     fn answer(&mut self, point: &Point) -> Result<(String, Outcome)> {
-        self.ask(point, |referee, at, ruled| referee.answer(at, &ruled.answers))
+        self.ask(point, |referee, at, inputs| referee.answer(at, &inputs.answers))
     }
 
     fn reason(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, at, ruled| referee.reason(at, &ruled.region))
+        self.ask(point, |referee, at, inputs| referee.reason(at, &inputs.region))
     }
 
     fn advice(&self, output: &str) -> Option<String> {
@@ -206,11 +230,7 @@ impl Subject for Ruled<'_> {
 }
 
 /// A template that hides a varying field from the program would make any program fail.
-fn checked_template(
-    Region { reading, layout, .. }: &Region,
-    text: Option<&str>,
-) -> Result<Template> {
-    let Some(text) = text else { return Ok(Template::of_names(&layout.columns)) };
+fn checked_template(Region { reading, .. }: &Region, text: &str) -> Result<Template> {
     let template = Template::parse(text)?;
     let fields = reading.names.iter().zip(reading.settings()?);
     let mut varying = fields.filter(|(_, given)| !matches!(given, Some(Setting::Fixed(_))));
@@ -223,20 +243,37 @@ fn checked_template(
     }
 }
 
-fn list(region: &Region, memory: &mut Reservation) -> Result<Vec<Vec<Datum>>> {
-    let mut rows = Vec::new();
+/// In an expression a field hides the value of the same name, which `--expect` is sure to mean.
+fn check_answers(region: &Region, answers: &Answers) -> Result<()> {
+    const VALUES: [&str; 5] = ["wins", "loses", "draws", "grundy", "score"];
+    let Answers::Expression(code) = answers else { return Ok(()) };
+    let is_field = |name: &&str| region.reading.names.iter().any(|field| field == name);
+    let mentioned = VALUES.into_iter().filter(|name| template::mentions(code, name));
+    match mentioned.partition::<Vec<_>, _>(is_field) {
+        (hidden, plain) if plain.is_empty() && !hidden.is_empty() => Err(Error::input(format!(
+            "`{}` in --expect is both a field and a value of the position",
+            hidden[0]
+        ))
+        .with_help("give the field another name in the rules")),
+        _ => Ok(()),
+    }
+}
+
+/// The first rows of `positions()` by size, and whether those are all.
+fn list(region: &Region, memory: &mut Reservation) -> Result<(Vec<Vec<Datum>>, bool)> {
+    let (mut rows, mut is_whole) = (Vec::new(), true);
     region.walk(|_, _, row| {
+        if rows.len() == MOST_LISTED {
+            is_whole = false;
+            return Ok(ControlFlow::Break(()));
+        }
         let held: usize = row.iter().map(Datum::bytes).sum();
         memory.resize(memory.bytes() + 64 + held as u64)?;
         rows.push(row.to_vec());
-        Ok(if rows.len() < MOST_LISTED {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        })
+        Ok(ControlFlow::Continue(()))
     })?;
     rows.sort_by_cached_key(|row| size(row));
-    Ok(rows)
+    Ok((rows, is_whole))
 }
 
 /// The number of ints and characters, and then the sum of the ints.

@@ -1,4 +1,4 @@
-//! The numbers that open a founding game, from the command line or from a judge's input.
+//! The numbers that open a contest problem, from the command line or from a judge's input.
 
 use winnable_core::{Error, text};
 

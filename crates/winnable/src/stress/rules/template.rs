@@ -11,15 +11,6 @@ pub(super) struct Template {
 }
 
 impl Template {
-    /// The values of `names` on one line.
-    pub fn of_names(names: &[String]) -> Self {
-        let gap = |index| if index == 0 || index == names.len() { "" } else { " " };
-        Self {
-            texts: (0..=names.len()).map(|index| gap(index).into()).collect(),
-            expressions: names.into(),
-        }
-    }
-
     pub fn parse(source: &str) -> Result<Self> {
         const ESCAPES: [(&str, char); 5] =
             [("\\n", '\n'), ("\\t", '\t'), ("\\\\", '\\'), ("{{", '{'), ("}}", '}')];
@@ -52,8 +43,7 @@ impl Template {
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
-        self.expressions.iter().flat_map(|code| code.split(is_gap)).any(|word| word == name)
+        self.expressions.iter().any(|code| mentions(code, name))
     }
 
     /// The text with a value for each expression, and a newline at its end.
@@ -69,6 +59,20 @@ impl Template {
         }
         input
     }
+}
+
+/// The input when there is no template.
+pub(super) fn one_line(values: &[Datum]) -> String {
+    let mut input = String::new();
+    for (index, value) in values.iter().enumerate() {
+        input.extend((index > 0).then_some(' '));
+        write_plainly(value, &mut input);
+    }
+    input + "\n"
+}
+
+pub(super) fn mentions(code: &str, name: &str) -> bool {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
 }
 
 fn closing_brace(text: &str) -> Option<usize> {

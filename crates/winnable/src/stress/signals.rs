@@ -1,0 +1,43 @@
+//! The programs have process groups of their own, which Ctrl-C does not reach. So we must live to
+//! kill them.
+
+use std::ffi::c_int;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts;
+use winnable_core::{Error, Result};
+
+/// A flag that is set by any signal that would have ended us.
+pub(crate) fn catch_signals() -> Result<Arc<AtomicBool>> {
+    let catch = |signal: c_int, flag| {
+        signal_hook::flag::register(signal, flag)
+            .map_err(|cause| Error::input(format!("cannot catch signals: {cause}")))
+    };
+    let signals = consts::TERM_SIGNALS.iter().copied();
+    #[cfg(unix)]
+    let signals = signals.chain([consts::SIGHUP]).filter(|&signal| !is_ignored(signal));
+    let caught = Arc::new(AtomicBool::new(false));
+    for signal in signals {
+        catch(signal, Arc::clone(&caught))?;
+    }
+    // While this one is ignored, the system discards the exit status of every child.
+    #[cfg(unix)]
+    if is_ignored(consts::SIGCHLD) {
+        catch(consts::SIGCHLD, Arc::default())?;
+    }
+    Ok(caught)
+}
+
+/// Whether our parent told us to ignore a signal, as `nohup` does.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe wrapper reads a signal's action")]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: `sigaction` is plain data that may be all zeros, and with no new action the call
+    // only writes the current one there.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
