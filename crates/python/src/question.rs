@@ -2,8 +2,10 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PyMapping, PyRange, PySet, PyString};
-use winnable::Value;
+use pyo3::types::{
+    PyBool, PyBytes, PyDict, PyFloat, PyFrozenSet, PyMapping, PyRange, PySet, PyString,
+};
+use winnable::{BigInt, Value};
 
 use crate::work::{bad_input, exception};
 
@@ -80,6 +82,13 @@ fn int(given: &Bound<'_, PyAny>) -> PyResult<i64> {
     given.extract().map_err(|_| bad_input(format!("overflow: {given} does not fit in 64 bits")))
 }
 
+/// By way of hexadecimal, since Python limits the length of decimal text.
+fn long_int(given: &Bound<'_, PyAny>) -> PyResult<Value> {
+    let digits: String =
+        given.call_method0("__index__")?.call_method1("__format__", ("x",))?.extract()?;
+    Ok(BigInt::parse_bytes(digits.as_bytes(), 16).expect("Python writes an int as digits").into())
+}
+
 fn value(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
     let items =
         || given.try_iter()?.map(|item| value(&item?, depth + 1)).collect::<PyResult<Vec<_>>>();
@@ -95,7 +104,9 @@ fn value(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
         // NumPy's arrays and scalars, and pandas' columns.
         value(&given.call_method0("tolist")?, depth + 1)
     } else if given.hasattr("__index__")? {
-        int(given).map(Value::Int)
+        given.extract().map(Value::Int).or_else(|_| long_int(given))
+    } else if let Ok(float) = given.cast::<PyFloat>() {
+        Ok(float.value().into())
     } else if given.cast::<PyMapping>().is_ok() {
         let entries = given.try_iter()?.map(|key| {
             let key = key?;
@@ -108,7 +119,7 @@ fn value(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
         items().map(Value::Tuple)
     } else {
         Err(PyTypeError::new_err(format!(
-            "{} is not an int, a bool, a string or a collection of those",
+            "{} is not a number, a string or a collection of those",
             given.repr()?
         )))
     }

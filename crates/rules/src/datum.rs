@@ -2,8 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use serde::{Serialize, Serializer};
+use num_bigint::BigInt;
+use serde::{Serialize, Serializer, ser};
+use serde_json::value::RawValue;
 use winnable_core::{Outcome, Player};
+
+use crate::float::Float;
 
 /// What `result` may say of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +45,9 @@ pub enum Datum {
     None,
     Bool(bool),
     Int(i64),
+    /// An int that does not fit in `Int`. `Datum::from` chooses between the two.
+    Big(Box<BigInt>),
+    Float(Float),
     Str(String),
     Tuple(Vec<Datum>),
     List(Vec<Datum>),
@@ -50,8 +57,23 @@ pub enum Datum {
     Verdict(Verdict),
 }
 
+impl From<BigInt> for Datum {
+    fn from(int: BigInt) -> Self {
+        i64::try_from(&int).map_or_else(|_| Self::Big(Box::new(int)), Self::Int)
+    }
+}
+
 impl Datum {
-    /// The int, if this is one. As in Python, a bool is.
+    /// The int, if this is one of any size.
+    pub fn as_big(&self) -> Option<BigInt> {
+        if let Self::Big(int) = self {
+            Some(BigInt::clone(int))
+        } else {
+            self.as_int().map(Into::into)
+        }
+    }
+
+    /// The int, if this is one within 64 bits. As in Python, a bool is.
     pub fn as_int(&self) -> Option<i64> {
         match *self {
             Self::Int(int) => Some(int),
@@ -70,16 +92,23 @@ impl Datum {
                 !items.is_empty()
             }
             Self::Dict(entries) => !entries.is_empty(),
-            Self::Verdict(_) => true,
+            Self::Float(float) => float.0 != 0.0,
+            Self::Big(_) | Self::Verdict(_) => true,
         }
     }
 
-    /// The same value with a tuple for each list, as a field needs it.
+    /// The same value with a tuple for each list and a frozenset for each set, as a field needs it.
     #[must_use]
     pub fn frozen(self) -> Self {
         match self {
             Self::Tuple(items) | Self::List(items) => {
                 Self::Tuple(items.into_iter().map(Self::frozen).collect())
+            }
+            Self::Set(members) | Self::FrozenSet(members) => {
+                let mut members: Vec<_> = members.into_iter().map(Self::frozen).collect();
+                members.sort_unstable();
+                members.dedup();
+                Self::FrozenSet(members)
             }
             other => other,
         }
@@ -88,6 +117,7 @@ impl Datum {
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         let owned = match self {
+            Self::Big(int) => size_of::<BigInt>() + int.bits() as usize / 8,
             Self::Str(text) => text.len(),
             Self::Tuple(items) | Self::List(items) | Self::Set(items) | Self::FrozenSet(items) => {
                 items.iter().map(Self::bytes).sum()
@@ -115,6 +145,8 @@ impl fmt::Display for Datum {
             Self::None => f.write_str("None"),
             Self::Bool(truth) => f.write_str(if *truth { "True" } else { "False" }),
             Self::Int(int) => write!(f, "{int}"),
+            Self::Big(int) => write!(f, "{int}"),
+            Self::Float(float) => write!(f, "{float}"),
             Self::Str(text) => write_quoted(f, text),
             Self::Tuple(items) if items.len() == 1 => write_items(f, "(", items, ",)"),
             Self::Tuple(items) => write_items(f, "(", items, ")"),
@@ -156,14 +188,20 @@ fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
             '\r' => f.write_str("\\r")?,
             '\t' => f.write_str("\\t")?,
             c if c == quote || c == '\\' => write!(f, "\\{c}")?,
-            c if c.is_control() || (c.is_whitespace() && c != ' ') => match c as u32 {
+            c if !is_printable(c) => match c as u32 {
                 code @ ..=0xff => write!(f, "\\x{code:02x}")?,
-                code => write!(f, "\\u{code:04x}")?,
+                code @ ..=0xffff => write!(f, "\\u{code:04x}")?,
+                code => write!(f, "\\U{code:08x}")?,
             },
             c => f.write_char(c)?,
         }
     }
     f.write_char(quote)
+}
+
+/// After a first character, Rust escapes the same classes of Unicode as Python does.
+fn is_printable(c: char) -> bool {
+    if c.is_ascii() { !c.is_control() } else { format!(" {c}").escape_debug().count() == 2 }
 }
 
 impl Serialize for Datum {
@@ -172,6 +210,12 @@ impl Serialize for Datum {
             Self::None => serializer.serialize_none(),
             Self::Bool(truth) => serializer.serialize_bool(*truth),
             Self::Int(int) => serializer.serialize_i64(*int),
+            // JSON's numbers have any size, and serde's do not.
+            Self::Big(int) => RawValue::from_string(int.to_string())
+                .map_err(ser::Error::custom)?
+                .serialize(serializer),
+            Self::Float(float) if float.0.is_finite() => serializer.serialize_f64(float.0),
+            Self::Float(float) => serializer.collect_str(float),
             Self::Str(text) => serializer.serialize_str(text),
             Self::Tuple(items) | Self::List(items) | Self::Set(items) | Self::FrozenSet(items) => {
                 serializer.collect_seq(items)

@@ -5,6 +5,7 @@
 
 mod datum;
 mod expression;
+mod float;
 mod interpreter;
 pub mod ir;
 mod lower;
@@ -18,8 +19,10 @@ mod usage;
 
 pub use datum::{Datum, Verdict};
 pub use expression::{Evaluated, Expression, Facts, constant_expression};
+pub use float::Float;
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Move};
 pub use native::Tally;
+pub use num_bigint::BigInt;
 pub use outline::Outline;
 pub use rules::{Entry, Rules, Style};
 pub use solver::{Backend, Choice, Position, Report, Solver, Step, Worth};

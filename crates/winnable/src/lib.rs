@@ -49,6 +49,7 @@ pub use solve::{Move, Solution};
 pub use table::{Row, Table};
 pub use value::Value;
 pub use winnable_core::{ErrorKind, Outcome, Player, Score};
+pub use winnable_rules::{BigInt, Float};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
-use winnable_rules::Datum;
+use winnable_rules::{BigInt, Datum, Float};
 
 /// A field, an input, a constant or the name of a move. It prints as Python would write it.
 ///
@@ -15,17 +15,21 @@ use winnable_rules::Datum;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Value {
-    /// `None`, which only a constant may hold.
+    /// `None`.
     None,
     /// `True` or `False`.
     Bool(bool),
-    /// An int.
+    /// An int within 64 bits.
     Int(i64),
+    /// A larger int. `Value::from` chooses between the two.
+    BigInt(BigInt),
+    /// A float, which a field may not hold.
+    Float(Float),
     /// A string.
     Str(String),
     /// A tuple. Given for a constant that the file writes as a list, it becomes a list.
     Tuple(Vec<Value>),
-    /// A set, which only a constant may hold.
+    /// A set. In a field it is a frozenset.
     Set(Vec<Value>),
     /// A dict, which only a constant may hold.
     Dict(Vec<(Value, Value)>),
@@ -38,6 +42,8 @@ impl Value {
             Datum::None => Self::None,
             Datum::Bool(truth) => Self::Bool(*truth),
             Datum::Int(int) => Self::Int(*int),
+            Datum::Big(int) => Self::BigInt(BigInt::clone(int)),
+            Datum::Float(float) => Self::Float(*float),
             Datum::Str(text) => Self::Str(text.clone()),
             Datum::Tuple(items) | Datum::List(items) => Self::Tuple(all(items)),
             Datum::Set(items) | Datum::FrozenSet(items) => Self::Set(all(items)),
@@ -54,12 +60,14 @@ impl Value {
             Self::None => Datum::None,
             Self::Bool(truth) => Datum::Bool(*truth),
             Self::Int(int) => Datum::Int(*int),
+            Self::BigInt(int) => int.clone().into(),
+            Self::Float(float) => Datum::Float(*float),
             Self::Str(text) => Datum::Str(text.clone()),
             Self::Tuple(items) => Datum::Tuple(all(items)),
-            Self::Set(items) => Datum::Set(all(items)),
-            Self::Dict(entries) => {
-                Datum::Dict(entries.iter().map(|(k, v)| (k.to_datum(), v.to_datum())).collect())
-            }
+            Self::Set(items) => Datum::Set(items.iter().map(|it| it.to_datum().frozen()).collect()),
+            Self::Dict(entries) => Datum::Dict(
+                entries.iter().map(|(k, v)| (k.to_datum().frozen(), v.to_datum())).collect(),
+            ),
         }
     }
 }
@@ -87,6 +95,18 @@ macro_rules! from_scalars {
 }
 
 from_scalars!(bool => Bool, i32 => Int, u32 => Int, i64 => Int, &str => Str, String => Str);
+
+impl From<BigInt> for Value {
+    fn from(int: BigInt) -> Self {
+        i64::try_from(&int).map_or(Self::BigInt(int), Self::Int)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(float: f64) -> Self {
+        Self::Float(Float(float))
+    }
+}
 
 impl<T: Into<Self>> From<Vec<T>> for Value {
     fn from(items: Vec<T>) -> Self {

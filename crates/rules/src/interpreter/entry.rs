@@ -107,18 +107,22 @@ impl Machine {
         )
     }
 
-    /// Takes the wrappers off a yielded value. Of two of a kind, the outer one counts.
+    /// Takes the wrappers off a yielded value. Points add up, and of two names the outer one counts.
     #[inline]
     pub(crate) fn unwrap_move(&self, yielded: Value, span: Span) -> Result<Move> {
-        let (mut next, mut points) =
-            (Move { to: yielded, points: 0, again: false, name: None, span }, None);
+        let mut next = Move { to: yielded, points: 0, again: false, name: None, span };
         loop {
             let cell = next.to.word as usize;
             match next.to.tag {
-                Tag::Gain => points = points.or(Some(self.heap.get(cell).word)),
+                Tag::Gain => {
+                    let points = next.points.checked_add(self.heap.get(cell).word);
+                    next.points = points.ok_or_else(|| {
+                        Error::input("overflow: these points do not fit in 64 bits")
+                    })?;
+                }
                 Tag::Named => next.name = next.name.or(Some(self.heap.get(cell))),
                 Tag::Again => next.again = true,
-                _ => return Ok(Move { points: points.unwrap_or(0), ..next }),
+                _ => return Ok(next),
             }
             next.to = self.heap.get(cell + usize::from(next.to.tag != Tag::Again));
         }

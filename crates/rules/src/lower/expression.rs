@@ -35,6 +35,10 @@ impl Lowerer<'_> {
             Syntax::None => constant(Value::NONE, span),
             Syntax::Bool(truth) => constant(Value::bool(*truth), span),
             Syntax::Int(int) => constant(Value::int(*int), span),
+            Syntax::Number(number) => constant(
+                self.heap.import(number).map_err(|error| error.at(self.program.place(span)))?,
+                span,
+            ),
             Syntax::Str(text) => self.string(text, span)?,
             Syntax::Name(_) | Syntax::Attribute(..) => self.named_value(expr)?,
             Syntax::Joined(pieces) => self.joined(pieces, span)?,

@@ -20,6 +20,9 @@ impl Heap {
             Datum::None => Ok(Value::NONE),
             Datum::Bool(truth) => Ok(Value::bool(*truth)),
             Datum::Int(int) => Ok(Value::int(*int)),
+            Datum::Big(_) | Datum::Float(_) => {
+                Err(Error::input(format!("{datum} is no int of 64 bits")))
+            }
             Datum::Verdict(verdict) => Ok(Value::verdict(*verdict)),
             Datum::Str(text) => self.new_str(text),
             Datum::Tuple(items) => self.import_items(items).map(Value::tuple),

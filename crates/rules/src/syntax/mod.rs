@@ -6,6 +6,7 @@ mod walk;
 pub(crate) use ruff::{Dialect, parse_expression, parse_module};
 pub(crate) use walk::{Node, bound_names};
 
+use crate::Datum;
 use crate::ir::{BinaryOp, CompareOp, Span, UnaryOp};
 
 #[derive(Clone, Debug)]
@@ -98,6 +99,8 @@ pub(crate) enum ExprKind {
     None,
     Bool(bool),
     Int(i64),
+    /// A float, or an int past 64 bits.
+    Number(Datum),
     Str(String),
     /// A name that the compiler makes up has a `%` in it.
     Name(String),
@@ -182,7 +185,11 @@ impl Expr {
     /// Whether it has the same unchangeable value wherever and whenever it is evaluated.
     pub fn is_literal(&self) -> bool {
         match &self.kind {
-            ExprKind::None | ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Str(_) => true,
+            ExprKind::None
+            | ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Number(_)
+            | ExprKind::Str(_) => true,
             ExprKind::Display(Collection::Tuple, items) => items.iter().all(Self::is_literal),
             _ => false,
         }

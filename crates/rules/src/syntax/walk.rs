@@ -56,7 +56,7 @@ impl Expr {
     fn parts(&self) -> Vec<&Self> {
         use ExprKind::*;
         match &self.kind {
-            None | Bool(_) | Int(_) | Str(_) | Name(_) => Vec::new(),
+            None | Bool(_) | Int(_) | Number(_) | Str(_) | Name(_) => Vec::new(),
             Unary(_, value) | Starred(value) | Attribute(value, _) | Walrus(_, value) => {
                 vec![value]
             }

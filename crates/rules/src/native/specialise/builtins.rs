@@ -19,7 +19,10 @@ impl Specialiser<'_> {
             (Gain | Again | Named, _) if self.lessons.boxed_moves => return None,
             (Gain, [points, to]) => {
                 let step = self.unwrap_move(to);
-                Val::Move(Step { points: self.int(points), ..step }.into())
+                let points = self.int(points);
+                Val::Move(
+                    Step { points: self.code.checked(Op::Add, step.points, points), ..step }.into(),
+                )
             }
             (Again, [to]) => Val::Move(Step { again: Atom::ONE, ..self.unwrap_move(to) }.into()),
             (Named, [_, to]) => Val::Move(self.unwrap_move(to).into()),
