@@ -50,7 +50,8 @@ impl Space<'_> {
     /// `var == number`.
     pub fn number(self, var: Var, number: u128) -> Attempt<Automaton> {
         let digits = self.numeration.digits(number);
-        let step = |left: usize, digit| left.checked_sub(1).filter(|&i| digit == digits[i].into());
+        let step =
+            |left: usize, digit| left.checked_sub(1).filter(|&i| digit == usize::from(digits[i]));
         self.build(&[var], digits.len(), step, |left| left == 0)
     }
 

@@ -47,8 +47,8 @@ impl Teacher<'_, '_> {
             return self.table.label(self.region, &point);
         }
         let is_inside = self.table.closed.regions[self.region].points.contains(&point[..tracks]);
-        let is_right =
-            is_inside && point[tracks] == self.table.label(self.region, &point[..tracks])?.into();
+        let is_right = is_inside
+            && point[tracks] == u64::from(self.table.label(self.region, &point[..tracks])?);
         Ok(if is_right { LOSS } else { WIN })
     }
 }
