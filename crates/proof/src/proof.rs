@@ -166,7 +166,7 @@ impl Proof {
                 Some(Facts {
                     outcome: Some(Outcome::win_if(value != 0)),
                     grundy: (sequence.known == Goal::Grundy).then_some(value),
-                    score: None,
+                    ..Facts::default()
                 })
             }
             _ => None,

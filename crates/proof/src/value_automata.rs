@@ -79,7 +79,7 @@ impl ModeValues {
             _ => Outcome::Win,
         };
         let grundy = self.values.grundy.as_ref().and_then(|graph| value_at(graph, point));
-        Facts { outcome: Some(outcome), grundy, score: None }
+        Facts { outcome: Some(outcome), grundy, ..Facts::default() }
     }
 
     /// Where the outcome at a point of this mode is the given one.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use winnable_core::{Budget, Outcome, Player, Result, Score, Source};
+use winnable_core::{Budget, Player, Result, Source};
 
 use crate::ir::{Fact, FunctionId, Program};
 use crate::runtime::{Heap, Value};
-use crate::{Datum, Machine, Rules, lower, syntax};
+use crate::{Datum, Facts, Machine, Rules, lower, syntax};
 
 /// A function of `turn` and then the names that it was compiled for.
 #[derive(Clone, Debug)]
@@ -15,14 +15,6 @@ pub struct Expression {
     pub function: FunctionId,
     /// The facts that it mentions.
     pub facts: Vec<Fact>,
-}
-
-/// What has been worked out about a position so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Facts {
-    pub outcome: Option<Outcome>,
-    pub grundy: Option<u64>,
-    pub score: Option<Score>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +25,12 @@ pub enum Evaluated {
 }
 
 impl Rules {
+    /// Whether the file gives a name a meaning of its own, so that an expression must write
+    /// `winnable.name` for the predefined one.
+    pub fn hides(&self, name: &str) -> bool {
+        self.namespace.hides(name)
+    }
+
     /// Adds an expression over `names` (the fields, or the inputs) to the program. Only machines
     /// made afterwards can run it.
     pub fn compile(
@@ -45,8 +43,14 @@ impl Rules {
         let expr = syntax::parse_expression(&source, program.sources.len() as u32)?;
         program.sources.push(source);
         let parameters = [&["turn".into()], names].concat();
-        let (function, facts) =
-            lower::expression(&expr, &parameters, Some(&self.namespace), &mut program, &mut heap)?;
+        let (function, facts) = lower::expression(
+            expr,
+            &parameters,
+            Some(&self.namespace),
+            &mut program,
+            &mut heap,
+            budget,
+        )?;
         heap.freeze();
         (self.program, self.heap) = (Arc::new(program), Arc::new(heap));
         Ok(Expression { function, facts })
@@ -82,7 +86,7 @@ pub fn constant_expression(source: Source, budget: &Budget) -> Result<Datum> {
     let expr = syntax::parse_expression(&source, 0)?;
     let (mut program, mut heap) =
         (Program { sources: vec![source], ..Program::default() }, Heap::new(budget));
-    let (function, _) = lower::expression(&expr, &[], None, &mut program, &mut heap)?;
+    let (function, _) = lower::expression(expr, &[], None, &mut program, &mut heap, budget)?;
     let mut machine = Machine::for_top_level(Arc::new(program), heap, budget);
     let value = machine.call(function, &[])?;
     machine.export_result(function, value)

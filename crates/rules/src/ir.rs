@@ -172,6 +172,7 @@ pub enum Fact {
     Draws,
     Grundy,
     Score,
+    Plies,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,11 +5,14 @@
 
 mod datum;
 mod expression;
+mod facts;
 mod float;
 mod interpreter;
 pub mod ir;
+mod loading;
 mod lower;
 mod native;
+mod obstacles;
 mod outline;
 mod rules;
 pub mod runtime;
@@ -18,12 +21,13 @@ mod syntax;
 mod usage;
 
 pub use datum::{Datum, Verdict};
-pub use expression::{Evaluated, Expression, Facts, constant_expression};
+pub use expression::{Evaluated, Expression, constant_expression};
+pub use facts::Facts;
 pub use float::Float;
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Move};
 pub use native::Tally;
 pub use num_bigint::BigInt;
 pub use outline::Outline;
-pub use rules::{Entry, Rules, Style};
+pub use rules::{Entry, Rules};
 pub use solver::{Backend, Choice, Position, Report, Solver, Step, Worth};
 pub use usage::Kind;

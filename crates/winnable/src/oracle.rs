@@ -88,7 +88,7 @@ impl Oracle {
             solver.set_budget(budget);
             let grundy = (goal == Goal::Grundy).then(|| solver.grundy(position)).transpose()?;
             let score = scoring.then(|| solver.score(position)).transpose()?;
-            Ok(Facts { outcome: Some(solver.outcome(position)?), grundy, score })
+            Ok(Facts { outcome: Some(solver.outcome(position)?), grundy, score, plies: None })
         }
     }
 

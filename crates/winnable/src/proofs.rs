@@ -96,7 +96,7 @@ impl Proofs {
         Some(Facts {
             outcome: Some(Outcome::win_if(grundy != 0)),
             grundy: Some(grundy),
-            score: None,
+            ..Facts::default()
         })
     }
 

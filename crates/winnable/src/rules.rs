@@ -5,7 +5,7 @@ use std::path::Path;
 use winnable_core::text;
 use winnable_rules::Outline;
 
-use crate::Result;
+use crate::{Limits, Result};
 
 /// Far above what the front end accepts. It only keeps a wrong path from filling the memory.
 const LARGEST_FILE: u64 = 16 << 20;
@@ -28,7 +28,12 @@ pub struct Rules {
 impl Rules {
     /// Reads and checks a rules file, in UTF-8 or UTF-16.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { outline: Outline::parse(text::read_file(path.as_ref(), LARGEST_FILE)?)? })
+        Self::load_within(path.as_ref(), &Limits::default())
+    }
+
+    pub(crate) fn load_within(path: &Path, limits: &Limits) -> Result<Self> {
+        let budget = limits.start();
+        Ok(Self { outline: Outline::parse_within(text::read_file(path, LARGEST_FILE)?, &budget)? })
     }
 
     /// Checks the text of a rules file.

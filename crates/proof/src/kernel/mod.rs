@@ -9,8 +9,8 @@
 mod measure;
 mod termination;
 
-use winnable_core::{Outcome, Player};
-use winnable_rules::{Rules, Style};
+use winnable_core::{Form, Outcome, Player};
+use winnable_rules::Rules;
 
 use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::game::{Edge, Mode, Positions, TranslatedGame};
@@ -21,7 +21,7 @@ use termination::{Arrow, comes_to_an_end};
 
 /// A game on a set of positions that play cannot leave.
 pub(crate) struct ClosedGame {
-    pub style: Style,
+    pub style: Form,
     pub regions: Vec<Region>,
     /// Only the moves from the set.
     pub edges: Vec<Edge>,

@@ -116,6 +116,9 @@ impl Machine {
             (Fact::Loses, _) => is(Outcome::Loss),
             (Fact::Draws, _) => is(Outcome::Draw),
             (Fact::Grundy, _) => self.facts.grundy.map(|grundy| Value::int(grundy as i64)),
+            (Fact::Plies, _) => {
+                self.facts.plies.map(|plies| plies.map_or(Value::NONE, |it| Value::int(it as i64)))
+            }
             (Fact::Score, None) => None,
             (Fact::Score, Some(Score::Points(points))) => Some(Value::int(points)),
             (Fact::Score, Some(endless)) => {

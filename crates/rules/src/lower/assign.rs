@@ -22,12 +22,24 @@ impl Lowerer<'_> {
         targets: &[syntax::Expr],
         value: &syntax::Expr,
     ) -> Result<()> {
-        let replaceable = self.at_top_level() && self.function.loop_depth == 0;
         if let [syntax::Expr { kind: Syntax::Name(name), span }] = targets
-            && replaceable
-            && self.assign_replacement(name, *span)?
+            && self.sites.contains(span)
         {
-            return Ok(());
+            if self.assign_replacement(name, *span)? {
+                return Ok(());
+            } else if self.constants.values.is_none() {
+                // What cannot be compiled, such as `int(input())`, may yet be replaced.
+                return match self.expr(value) {
+                    Ok(value) => self.write_name(name, *span, value),
+                    Err(error) => {
+                        if error.is_limit() {
+                            Err(error)
+                        } else {
+                            Ok(())
+                        }
+                    }
+                };
+            }
         }
         let item = match targets {
             [target] if matches!(target.kind, Syntax::Display(..)) => self.item(value)?,
@@ -36,8 +48,10 @@ impl Lowerer<'_> {
         };
         for target in targets {
             self.assign(target, item.clone())?;
-            for name in target.target_names().iter().filter(|_| replaceable) {
-                self.assign_replacement(&name.text, name.span)?;
+            for name in target.target_names() {
+                if self.sites.contains(&name.span) {
+                    self.assign_replacement(&name.text, name.span)?;
+                }
             }
         }
         Ok(())

@@ -164,6 +164,7 @@ impl Lowerer<'_> {
             (_, Some(Meaning::Known(Known::Set))) => &[Tag::Set],
             (_, Some(Meaning::Known(Known::FrozenSet))) => &[Tag::FrozenSet],
             (_, Some(Meaning::Known(Known::Dict))) => &[Tag::Dict],
+            (_, Some(Meaning::Known(Known::Range))) => &[Tag::Range],
             _ => {
                 return Err(
                     self.error(types.span, "`isinstance` needs the name of a built-in type here")

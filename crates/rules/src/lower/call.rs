@@ -18,7 +18,9 @@ impl Lowerer<'_> {
                     self.arguments(&signature.name, &signature.parameters, call, span)?;
                 Ok(self.invoke(id, arguments, span))
             }
-            (Some(Meaning::Known(known)), _) => self.known_call(known, call, span),
+            (Some(Meaning::Known(known)), _) => {
+                self.in_order(known, call).and_then(|call| self.known_call(known, &call, span))
+            }
             (Some(Meaning::Unusable(way_out)), _) => Err(self.unusable(way_out, call.callee.span)),
             (None, Syntax::Lambda(parameters, body)) => {
                 self.inline_lambda(parameters, body, call, span)
@@ -36,7 +38,7 @@ impl Lowerer<'_> {
     /// Something that is passed to a built-in as a function. It is written out at each use, so what
     /// Python evaluates only once is evaluated now: a method's receiver, or a lambda's defaults.
     pub(super) fn passed_function(&mut self, function: &syntax::Expr) -> Result<syntax::Expr> {
-        let mut function = function.clone();
+        let mut function = self.current_function(function)?;
         let operands = match &mut function.kind {
             Syntax::Lambda(parameters, _) => {
                 parameters.iter_mut().filter_map(|parameter| parameter.default.as_mut()).collect()

@@ -12,7 +12,9 @@ use crate::syntax::{self, Collection, Conversion, ExprKind as Syntax};
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &syntax::Expr) -> Result<Expr> {
-        self.node(expr.span, |this| this.expr_unguarded(expr))
+        self.node(expr.span, |this| {
+            this.by_binding(expr)?.map_or_else(|| this.expr_unguarded(expr), Ok)
+        })
     }
 
     pub(super) fn exprs(&mut self, exprs: &[syntax::Expr]) -> Result<Vec<Expr>> {

@@ -9,7 +9,7 @@ use winnable_core::Result;
 use super::builder::{Builder, read};
 use super::{BindingId, Lowerer, Meaning};
 use crate::ir::{Expr, ExprKind, Function, FunctionId, FunctionKind, Span, Var};
-use crate::syntax::{self, Def, Node, Parameter, bound_names};
+use crate::syntax::{self, Def, Node, Parameter, Passing, bound_names};
 
 #[derive(Clone, Debug)]
 pub(super) struct Signature {
@@ -17,7 +17,7 @@ pub(super) struct Signature {
     pub parameters: Vec<Parameter>,
     /// Passed after the parameters.
     captures: BTreeSet<BindingId>,
-    is_generator: bool,
+    pub is_generator: bool,
 }
 
 impl Lowerer<'_> {
@@ -41,7 +41,8 @@ impl Lowerer<'_> {
         let mentions: Vec<Vec<Meaning>> = siblings
             .iter()
             .map(|(_, def)| {
-                free_names(def).into_iter().filter_map(|name| self.lookup(name)).collect()
+                let meanings = free_names(def).into_iter().filter_map(|name| self.lookup(name));
+                meanings.flat_map(|meaning| self.behind(meaning)).collect()
             })
             .collect();
         let mut growing = true;
@@ -65,12 +66,55 @@ impl Lowerer<'_> {
         }
     }
 
+    /// All that a use of a name may read or call.
+    fn behind(&self, meaning: Meaning) -> Vec<Meaning> {
+        let Meaning::Rebound(index) = meaning else { return vec![meaning] };
+        let rebound = &self.rebound[index];
+        rebound.meanings.iter().flatten().copied().chain([rebound.selector]).collect()
+    }
+
+    /// A function that calls `id` with the defaults that it has now.
+    pub(super) fn with_current_defaults(
+        &mut self,
+        id: FunctionId,
+        span: Span,
+    ) -> Result<FunctionId> {
+        let Signature { name, mut parameters, .. } = self.signatures[&id].clone();
+        let defaults = parameters.iter_mut().filter_map(|parameter| parameter.default.as_mut());
+        let mut varying = defaults.filter(|default| !default.is_literal()).peekable();
+        if varying.peek().is_none() {
+            return Ok(id);
+        }
+        for default in varying {
+            *default = self.expr(default).map(|value| self.hidden_variable(value))?;
+        }
+        let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
+        for parameter in &parameters {
+            let value = syntax::Expr::name(&parameter.name.text, span);
+            match parameter.passing {
+                Passing::Positional => arguments.push(value),
+                Passing::Rest => arguments
+                    .push(syntax::Expr { kind: syntax::ExprKind::Starred(value.into()), span }),
+                Passing::KeywordOnly => keywords.push((parameter.name.clone(), value)),
+            }
+        }
+        let call =
+            syntax::Call { callee: syntax::Expr::name("%callee", span), arguments, keywords };
+        let call = syntax::Expr { kind: syntax::ExprKind::Call(call.into()), span };
+        let body = vec![syntax::Stmt { kind: syntax::StmtKind::Return(Some(call)), span }];
+        let def = Def { name: syntax::Name { text: name, span }, parameters, body, cached: false };
+        self.scoped(|this| {
+            this.declare("%callee", Meaning::Function(id));
+            this.define_new(&def)
+        })
+    }
+
     pub(super) fn define_function(&mut self, id: FunctionId, def: &Def) -> Result<()> {
         let Signature { captures, is_generator, .. } = self.signatures[&id].clone();
         let outer = replace(&mut self.function, Builder::new(id));
         let lowered = self.scoped(|this| {
             this.bind_parameters(def, &captures)?;
-            this.declare_locals(&def.body)?;
+            this.declare_locals(def)?;
             this.statements(&def.body)
         });
         let function = replace(&mut self.function, outer).finish();
@@ -138,7 +182,7 @@ impl Lowerer<'_> {
 
 /// The names that a function may take from outside. A name that only an inner scope binds is among
 /// them, which costs no more than an argument.
-fn free_names(def: &Def) -> BTreeSet<&str> {
+pub(super) fn free_names(def: &Def) -> BTreeSet<&str> {
     let mut names: BTreeSet<&str> = def
         .parameters
         .iter()

@@ -178,6 +178,7 @@ impl<'l> Lowerer<'l> {
     }
 
     fn each_numbered(&mut self, call: &Call, span: Span, body: Body<'_, 'l>) -> Result<()> {
+        let call = &self.in_order(Known::Enumerate, call)?;
         let (items, first) = self.enumerate_arguments(call, span)?;
         let before_first = binary(BinaryOp::Sub, self.or_int(first, 0, span)?, int(1, span), span);
         let number = self.temporary(before_first);

@@ -12,11 +12,13 @@ mod builder;
 mod builtin;
 mod call;
 mod collect;
+mod definitions;
 mod expression;
 mod function;
 mod iterate;
 mod lazy;
 mod library;
+mod order;
 mod python;
 mod reduce;
 mod scope;
@@ -24,22 +26,57 @@ mod selection;
 mod statement;
 
 use std::collections::BTreeSet;
+use std::mem::{replace, take};
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use winnable_core::{Error, Result};
+use foldhash::{HashMap, HashSet};
+use winnable_core::{Budget, Error, Reservation, Result};
 
 use builder::Builder;
 pub(crate) use scope::Namespace;
 use scope::{Binding, BindingId, Meaning, Scope};
 
+use crate::Datum;
 use crate::ir::{self, Fact, FunctionId, Program, Span};
-use crate::runtime::Heap;
+use crate::runtime::{Heap, Value};
 use crate::syntax::{self, Parameter};
-use crate::{Datum, Style};
 
 /// Sugar is written out each time that it is used, so a small source could grow without bound.
 const MAX_NODES: usize = 20_000_000;
+
+/// The limits are looked at once in this many nodes.
+const NODES_PER_CHECK: usize = 1 << 12;
+
+/// What a node of the IR takes, with the slack of the list that holds it.
+const BYTES_PER_NODE: usize = 2 * size_of::<ir::Expr>();
+
+/// A top-level name that a question may give a value.
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    pub name: String,
+    /// The targets that take the given value in place of their own.
+    pub sites: Vec<Span>,
+    /// Whether the file may run without assigning it, so that a given value is assigned first.
+    pub is_optional: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Constants<'a> {
+    pub all: &'a [Constant],
+    /// `None` while no question has been read, and any of them may yet be replaced.
+    pub values: Option<&'a [(String, Datum)]>,
+}
+
+/// Which of Winnable's own names some code uses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Uses {
+    /// `FIRST_WINS` or `SECOND_WINS`.
+    pub sided: bool,
+    pub scoring: bool,
+    pub splits: bool,
+    pub again: bool,
+    pub named: bool,
+}
 
 struct Lowerer<'a> {
     program: &'a mut Program,
@@ -51,12 +88,25 @@ struct Lowerer<'a> {
     cells: &'a BTreeSet<BindingId>,
     signatures: HashMap<FunctionId, function::Signature>,
     function: Builder,
-    /// Top-level names whose assignments are replaced.
-    replacements: &'a [(String, Datum)],
+    /// What each `def` defines, by its address: the library's `def`s have no places of their own.
+    definitions: HashMap<*const syntax::Def, FunctionId>,
+    /// The functions whose `def` is inside a loop.
+    repeated: HashSet<FunctionId>,
+    rebound: Vec<definitions::Rebound>,
+    constants: Constants<'a>,
+    /// The sites of all the constants.
+    sites: HashSet<Span>,
     /// What the source has been seen to use.
-    style: Style,
+    style: Uses,
+    /// What a `def` that may not run uses, and the top-level variable that is set when it does.
+    optional_uses: Vec<(usize, Uses)>,
+    budget: &'a Budget,
+    memory: Reservation,
+    /// Whether this is an expression about a position.
+    is_question: bool,
     facts: Vec<Fact>,
     nodes: usize,
+    top_level_nodes: usize,
     /// The levels that chains of `min` and `max` will add around what is being lowered.
     chained: usize,
 }
@@ -65,43 +115,75 @@ pub(crate) struct Module {
     /// Runs the top-level code.
     pub top_level: FunctionId,
     pub namespace: Namespace,
-    pub style: Style,
+    pub uses: Uses,
+    /// Pays for the IR.
+    pub memory: Reservation,
+    rebound: Vec<definitions::Rebound>,
+    optional_uses: Vec<(usize, Uses)>,
+    top_level_nodes: usize,
+}
+
+impl Module {
+    /// Takes in which statements the top level ran, and drops its code.
+    pub fn settle(&mut self, globals: &[Value], program: &mut Program) {
+        self.namespace.settle(&self.rebound, globals);
+        for (_, more) in
+            self.optional_uses.iter().filter(|(ran, _)| globals[*ran] != Value::UNBOUND)
+        {
+            self.uses.sided |= more.sided;
+            self.uses.scoring |= more.scoring;
+            self.uses.splits |= more.splits;
+            self.uses.again |= more.again;
+            self.uses.named |= more.named;
+        }
+        program.functions[self.top_level.0] = Arc::default();
+        let left =
+            self.memory.bytes().saturating_sub((self.top_level_nodes * BYTES_PER_NODE) as u64);
+        self.memory.resize(left).expect("a reservation can always shrink");
+    }
 }
 
 pub(crate) fn module(
     body: &[syntax::Stmt],
-    replacements: &[(String, Datum)],
+    constants: Constants,
     program: &mut Program,
     heap: &mut Heap,
+    budget: &Budget,
 ) -> Result<Module> {
-    with_cells(program, heap, replacements, |lowerer| {
+    with_cells(program, heap, constants, budget, |lowerer| {
         let top_level = lowerer.top_level(body)?;
-        Ok(Module { top_level, namespace: lowerer.namespace(), style: lowerer.style })
+        Ok(Module {
+            top_level,
+            namespace: lowerer.namespace(),
+            uses: lowerer.style,
+            memory: replace(&mut lowerer.memory, budget.reservation("")),
+            rebound: take(&mut lowerer.rebound),
+            optional_uses: take(&mut lowerer.optional_uses),
+            top_level_nodes: lowerer.top_level_nodes,
+        })
     })
 }
 
 /// A function of `parameters` that returns the expression, and the facts that it mentions.
 pub(crate) fn expression(
-    expr: &syntax::Expr,
+    expr: syntax::Expr,
     parameters: &[String],
     namespace: Option<&Namespace>,
     program: &mut Program,
     heap: &mut Heap,
+    budget: &Budget,
 ) -> Result<(FunctionId, Vec<Fact>)> {
     let def = syntax::Def {
         name: syntax::Name { text: "the expression".into(), span: expr.span },
         parameters: parameters.iter().map(|name| Parameter::plain(name, expr.span)).collect(),
-        body: vec![syntax::Stmt {
-            kind: syntax::StmtKind::Return(Some(expr.clone())),
-            span: expr.span,
-        }],
+        body: vec![syntax::Stmt { span: expr.span, kind: syntax::StmtKind::Return(Some(expr)) }],
         cached: false,
     };
-    with_cells(program, heap, &[], |lowerer| {
+    with_cells(program, heap, Constants::default(), budget, |lowerer| {
         lowerer.enter_namespace(namespace);
         let id = lowerer.declare_function(&def);
         lowerer.define_function(id, &def)?;
-        Ok((id, std::mem::take(&mut lowerer.facts)))
+        Ok((id, take(&mut lowerer.facts)))
     })
 }
 
@@ -109,7 +191,8 @@ pub(crate) fn expression(
 fn with_cells<T>(
     program: &mut Program,
     heap: &mut Heap,
-    replacements: &[(String, Datum)],
+    constants: Constants,
+    budget: &Budget,
     lower: impl Fn(&mut Lowerer) -> Result<T>,
 ) -> Result<T> {
     let (functions, globals, top) = (program.functions.len(), program.globals.len(), heap.top);
@@ -123,10 +206,19 @@ fn with_cells<T>(
             cells: &cells,
             signatures: HashMap::default(),
             function: Builder::default(),
-            replacements,
-            style: Style::default(),
+            definitions: HashMap::default(),
+            repeated: HashSet::default(),
+            rebound: Vec::new(),
+            constants,
+            sites: constants.all.iter().flat_map(|constant| &constant.sites).copied().collect(),
+            style: Uses::default(),
+            optional_uses: Vec::new(),
+            budget,
+            memory: budget.reservation("the compiled rules"),
+            is_question: false,
             facts: Vec::new(),
             nodes: 0,
+            top_level_nodes: 0,
             chained: 0,
         };
         let lowered = lower(&mut lowerer)?;
@@ -165,6 +257,11 @@ impl Lowerer<'_> {
     /// Lowers one node, with stack enough for it.
     fn node<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nodes += 1;
+        self.top_level_nodes += usize::from(self.at_top_level());
+        if self.nodes.is_multiple_of(NODES_PER_CHECK) {
+            self.budget.check()?;
+            self.memory.resize((self.nodes * BYTES_PER_NODE) as u64)?;
+        }
         if self.nodes > MAX_NODES {
             return Err(self.error(span, "the rules are too large to compile"));
         }

@@ -274,8 +274,11 @@ impl<'l> Lowerer<'l> {
         reverse: Option<&syntax::Expr>,
         span: Span,
     ) -> Result<Expr> {
+        let is_first =
+            |key: &&syntax::Expr| reverse.is_some_and(|it| key.span.start < it.span.start);
+        let first = key.filter(is_first).map(|key| self.passed_function(key)).transpose()?;
         let reverse = self.or_int(reverse, 0, span).map(|reverse| self.settled(reverse))?;
-        let keys = match key.filter(|key| !matches!(key.kind, Syntax::None)) {
+        let keys = match first.as_ref().or(key).filter(|key| !matches!(key.kind, Syntax::None)) {
             None => constant(Value::NONE, span),
             Some(key) => self.collect(Collection::List, span, |this, add| {
                 this.scoped(|this| {

@@ -5,18 +5,20 @@ use winnable_core::{Error, Result};
 
 use super::Lowerer;
 use super::builder::{builtin, choice, constant, int, read};
+use super::definitions::Rebound;
 use super::function::Signature;
 use super::library::{self, Known, Module};
 use crate::ir::{Builtin, Expr, ExprKind, Fact, FunctionId, Span, StmtKind};
 use crate::runtime::Value;
 use crate::syntax::{self, Def, Name, Node, bound_names};
 
-const FACTS: [(&str, Fact); 5] = [
+const FACTS: [(&str, Fact); 6] = [
     ("wins", Fact::Wins),
     ("loses", Fact::Loses),
     ("draws", Fact::Draws),
     ("grundy", Fact::Grundy),
     ("score", Fact::Score),
+    ("plies", Fact::Plies),
 ];
 
 pub(super) type Scope = HashMap<String, Meaning>;
@@ -26,11 +28,19 @@ pub(super) enum Meaning {
     Variable(BindingId),
     Global(usize),
     Function(FunctionId),
+    /// An index into [`Lowerer::rebound`].
+    Rebound(usize),
     Known(Known),
     Module(Module),
     Fact(Fact),
     /// Imported, perhaps only for annotations, but of no use to rules.
     Unusable(&'static str),
+}
+
+impl Meaning {
+    pub fn is_variable(self) -> bool {
+        matches!(self, Self::Variable(_) | Self::Global(_))
+    }
 }
 
 /// Numbers the local variables of the source, in the same way on every attempt.
@@ -64,6 +74,27 @@ pub(crate) struct Namespace {
 }
 
 impl Namespace {
+    /// Gives each rebound name the meaning that the top level left it with.
+    pub(super) fn settle(&mut self, rebound: &[Rebound], globals: &[Value]) {
+        self.names.retain(|_, meaning| {
+            let Meaning::Rebound(index) = *meaning else { return true };
+            let Meaning::Global(selector) = rebound[index].selector else { return false };
+            let last = rebound[index].meanings[globals[selector].word as usize];
+            last.map(|last| *meaning = last).is_some()
+        });
+    }
+
+    /// Whether an expression sees something of the file's under this name, in place of Winnable's.
+    pub(crate) fn hides(&self, name: &str) -> bool {
+        let usual = predefined(name);
+        !matches!(usual, Some(Meaning::Fact(_)))
+            && self.names.get(name).is_some_and(|&own| Some(own) != usual)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
     /// The function that a top-level name stands for.
     pub(crate) fn function(&self, name: &str) -> Option<FunctionId> {
         if let Some(&Meaning::Function(id)) = self.names.get(name) { Some(id) } else { None }
@@ -73,6 +104,13 @@ impl Namespace {
     pub(crate) fn global(&self, name: &str) -> Option<usize> {
         if let Some(&Meaning::Global(index)) = self.names.get(name) { Some(index) } else { None }
     }
+}
+
+/// What a name means in an expression, unless something hides it.
+fn predefined(name: &str) -> Option<Meaning> {
+    let facts = FACTS.map(|(name, fact)| (name, Meaning::Fact(fact)));
+    let found = facts.into_iter().chain(library::importable()).find(|(known, _)| *known == name);
+    found.map(|(_, meaning)| meaning).or_else(|| library::built_in(name))
 }
 
 impl Lowerer<'_> {
@@ -85,6 +123,7 @@ impl Lowerer<'_> {
         self.scopes
             .push(library::importable().map(|(name, meaning)| (name.into(), meaning)).collect());
         if let Some(namespace) = namespace {
+            self.is_question = true;
             self.signatures = namespace.signatures.clone();
             self.scopes.push(namespace.names.clone());
             self.scopes.push(
@@ -99,28 +138,25 @@ impl Lowerer<'_> {
         if let Some(name) = bound.nonlocals.first() {
             return Err(self.error(name.span, "`nonlocal` belongs in a nested function"));
         }
-        self.declare_imports(body)?;
-        let replaced = self.replacements.iter().map(|(name, _)| name);
-        for name in bound.variables.iter().map(|name| &name.text).chain(replaced) {
-            if !matches!(self.scopes[0].get(name), Some(Meaning::Global(_))) {
-                self.declare(name, Meaning::Global(self.program.globals.len()));
-                self.program.globals.push(name.clone());
+        let given = self.constants.values.unwrap_or_default().iter().map(|(name, _)| name);
+        for name in bound.variables.iter().map(|name| &name.text).chain(given) {
+            if self.own(name).is_none() {
+                self.declare_global(name);
             }
         }
-        // `MISERE` and `ENDLESS` may be given without being in the file.
-        for (name, _) in self
-            .replacements
-            .iter()
-            .filter(|(name, _)| bound.variables.iter().all(|bound| bound.text != *name))
-        {
-            self.assign_replacement(name, Span::default())?;
+        self.declare_definitions(body, &[])?;
+        for constant in self.constants.all.iter().filter(|constant| constant.is_optional) {
+            self.assign_replacement(
+                &constant.name,
+                constant.sites.first().copied().unwrap_or_default(),
+            )?;
         }
-        self.declare_functions(&bound.functions)
+        Ok(())
     }
 
     /// Opens the scope of a function's body, whose parameters are declared already.
-    pub(super) fn declare_locals(&mut self, body: &[syntax::Stmt]) -> Result<()> {
-        let bound = bound_names(body.iter().map(Node::Stmt));
+    pub(super) fn declare_locals(&mut self, def: &Def) -> Result<()> {
+        let bound = bound_names(def.body.iter().map(Node::Stmt));
         for name in &bound.nonlocals {
             let is_own = self.scopes.last().is_some_and(|scope| scope.contains_key(&name.text));
             if is_own || !matches!(self.lookup(&name.text), Some(Meaning::Variable(_))) {
@@ -130,11 +166,16 @@ impl Lowerer<'_> {
                 ));
             }
         }
-        self.declare_imports(body)?;
         let is_local =
             |name: &&Name| bound.nonlocals.iter().all(|nonlocal| nonlocal.text != name.text);
         self.declare_variables(bound.variables.iter().filter(is_local));
-        self.declare_functions(&bound.functions)
+        if let Some(inner) = bound.functions.iter().find(|inner| !is_local(&&inner.name)) {
+            return Err(self
+                .error(inner.name.span, "a function cannot be kept in a `nonlocal` variable")
+                .with_help("give it a name of its own"));
+        }
+        let parameters: Vec<_> = def.parameters.iter().map(|it| it.name.text.as_str()).collect();
+        self.declare_definitions(&def.body, &parameters)
     }
 
     pub(super) fn declare_variables<'a>(&mut self, names: impl IntoIterator<Item = &'a Name>) {
@@ -169,49 +210,28 @@ impl Lowerer<'_> {
         id
     }
 
-    fn declare_functions(&mut self, defs: &[&Def]) -> Result<()> {
-        let mut declared = Vec::new();
-        for &def in defs {
-            let id = self.declare_function(def);
-            if let Some(Meaning::Function(_) | Meaning::Variable(_) | Meaning::Global(_)) =
-                self.declare(&def.name.text, Meaning::Function(id))
-            {
-                let message =
-                    format!("`{}` is defined twice, or is also a variable", def.name.text);
-                return Err(self
-                    .error(def.name.span, message)
-                    .with_help("give each a name of its own"));
-            }
-            declared.push((id, def));
+    /// A variable of the innermost scope that the source cannot name.
+    pub(super) fn declare_hidden(&mut self, name: &str, span: Span) -> Meaning {
+        if self.at_top_level() {
+            self.declare_global(name)
+        } else {
+            Meaning::Variable(self.declare_variable(&Name { text: name.into(), span }))
         }
-        self.find_captures(&declared);
-        Ok(())
     }
 
-    fn declare_imports(&mut self, body: &[syntax::Stmt]) -> Result<()> {
-        let mut imports = Vec::new();
-        Node::walk_all(body, &mut |node| {
-            let Node::Stmt(statement) = node else { return false };
-            if let syntax::StmtKind::Import { module, member, alias } = &statement.kind {
-                imports.push((module, member, alias));
-            }
-            !matches!(statement.kind, syntax::StmtKind::Def(_))
-        });
-        for (module, member, alias) in imports {
-            let found = Module::named(&module.text)
-                .map_err(|error| error.at(self.program.place(module.span)))?;
-            match member {
-                None => _ = self.declare(&alias.text, Meaning::Module(found)),
-                Some(member) if member.text == "*" => {
-                    found.members().for_each(|(name, meaning)| _ = self.declare(name, meaning))
-                }
-                Some(member) => _ = self.declare(&alias.text, self.member(found, member)?),
-            }
-        }
-        Ok(())
+    fn declare_global(&mut self, name: &str) -> Meaning {
+        let global = Meaning::Global(self.program.globals.len());
+        self.program.globals.push(name.into());
+        self.declare(name, global);
+        global
     }
 
-    fn member(&self, module: Module, name: &Name) -> Result<Meaning> {
+    /// What a name means in the innermost scope itself.
+    pub(super) fn own(&self, name: &str) -> Option<Meaning> {
+        self.scopes.last()?.get(name).copied()
+    }
+
+    pub(super) fn member(&self, module: Module, name: &Name) -> Result<Meaning> {
         module.member(&name.text).map_err(|error| error.at(self.program.place(name.span)))
     }
 
@@ -240,6 +260,14 @@ impl Lowerer<'_> {
         match &expr.kind {
             syntax::ExprKind::Name(name) => {
                 self.lookup(name).map(Some).ok_or_else(|| self.undefined(name, expr.span))
+            }
+            // The way to a predefined name that a field or the file hides.
+            syntax::ExprKind::Attribute(owner, name)
+                if self.is_question && owner.as_name() == Some("winnable") =>
+            {
+                predefined(&name.text)
+                    .map(Some)
+                    .ok_or_else(|| self.undefined(&name.text, name.span))
             }
             syntax::ExprKind::Attribute(owner, name) => match self.meaning(owner)? {
                 Some(Meaning::Module(module)) => self.member(module, name).map(Some),
@@ -307,14 +335,38 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn write_name(&mut self, name: &str, span: Span, value: Expr) -> Result<()> {
-        match self.lookup(name) {
-            Some(Meaning::Variable(id)) => self.write_binding(id, value),
-            Some(Meaning::Global(index)) if self.at_top_level() => {
-                self.emit(StmtKind::SetGlobal(index, value), span)
-            }
-            _ => return Err(self.error(span, format!("`{name}` cannot be assigned here"))),
+    /// Reads a local or top-level variable.
+    pub(super) fn read(&mut self, variable: Meaning, span: Span) -> Result<Expr> {
+        match variable {
+            Meaning::Variable(id) => self.read_binding(id, span),
+            Meaning::Global(index) => Ok(Expr { kind: ExprKind::Global(index), span }),
+            _ => unreachable!("the caller has a variable"),
         }
+    }
+
+    pub(super) fn write(&mut self, variable: Meaning, value: Expr) {
+        let span = value.span;
+        match variable {
+            Meaning::Variable(id) => self.write_binding(id, value),
+            Meaning::Global(index) => self.emit(StmtKind::SetGlobal(index, value), span),
+            _ => unreachable!("the caller has a variable"),
+        }
+    }
+
+    pub(super) fn write_name(&mut self, name: &str, span: Span, value: Expr) -> Result<()> {
+        let meanings = match self.lookup(name) {
+            Some(Meaning::Rebound(index)) => self.rebound[index].meanings.clone(),
+            meaning => vec![meaning],
+        };
+        let is_writable = |meaning: &Meaning| match meaning {
+            Meaning::Global(_) => self.at_top_level(),
+            _ => meaning.is_variable(),
+        };
+        let variable = meanings.into_iter().flatten().find(is_writable);
+        let variable = variable
+            .ok_or_else(|| self.error(span, format!("`{name}` cannot be assigned here")))?;
+        self.write(variable, value);
+        self.select(name, variable, span);
         Ok(())
     }
 
@@ -324,7 +376,12 @@ impl Lowerer<'_> {
 
     /// Assigns the value that the user gave for a constant, and says whether there is one.
     pub(super) fn assign_replacement(&mut self, name: &str, span: Span) -> Result<bool> {
-        let replacement = self.replacements.iter().rfind(|(replaced, _)| replaced == name);
+        let replacement = self
+            .constants
+            .values
+            .unwrap_or_default()
+            .iter()
+            .rfind(|(replaced, _)| replaced == name);
         let Some((_, datum)) = replacement else { return Ok(false) };
         let value = constant(self.heap.import(datum)?, span);
         self.write_name(name, span, value).map(|()| true)

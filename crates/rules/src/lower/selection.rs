@@ -61,7 +61,7 @@ impl<'l> Lowerer<'l> {
         span: Span,
         body: Body<'_, 'l>,
     ) -> Result<()> {
-        let mut pools = Vec::new();
+        let (call, mut pools) = (&self.in_order(known, call)?, Vec::new());
         for pool in if known == Known::Product { &call.arguments[..] } else { &call.arguments[..1] }
         {
             pools.push(match self.known_iterable(pool)? {

@@ -3,6 +3,7 @@
 use winnable_core::Result;
 
 use super::builder::{binary, builtin, constant, not};
+use super::library::Known;
 use super::{Lowerer, Meaning};
 use crate::ir::{BinaryOp, Block, Builtin, Label, Span, StmtKind};
 use crate::runtime::Value;
@@ -23,17 +24,18 @@ impl Lowerer<'_> {
                     .error(span, "this belongs inside a function")
                     .with_help("check its indentation"));
             }
-            Syntax::Def(def) => match self.lookup(&def.name.text) {
-                Some(Meaning::Function(id)) => return self.define_function(id, def),
-                _ => unreachable!("a scope's functions are declared on entering it"),
-            },
-            Syntax::Import { .. } | Syntax::Nonlocal(_) => return Ok(()),
+            Syntax::Def(def) => return self.def(def),
+            Syntax::Import { .. } => return self.import(statement),
+            Syntax::Nonlocal(_) => return Ok(()),
             Syntax::Assign(targets, value) => return self.assignment(targets, value),
             Syntax::AugAssign(target, op, value) => {
                 return self.augmented_assignment(target, *op, value, span);
             }
             Syntax::Delete(target) => return self.delete(target),
-            Syntax::Eval(value) => StmtKind::Eval(self.expr(value)?),
+            Syntax::Eval(value) => {
+                self.refuse_dropped_moves(value)?;
+                StmtKind::Eval(self.expr(value)?)
+            }
             Syntax::If(condition, then, otherwise) => {
                 self.conditional(condition, then, otherwise)?
             }
@@ -67,6 +69,21 @@ impl Lowerer<'_> {
         };
         self.emit(kind, span);
         Ok(())
+    }
+
+    /// A move that is made and not yielded, or a generator that is called and never run.
+    fn refuse_dropped_moves(&self, value: &syntax::Expr) -> Result<()> {
+        let syntax::ExprKind::Call(call) = &value.kind else { return Ok(()) };
+        let keyword = match self.meaning(&call.callee)? {
+            Some(Meaning::Known(
+                Known::Split | Known::Plain(Builtin::Gain | Builtin::Again | Builtin::Named, ..),
+            )) => "yield",
+            Some(Meaning::Function(id)) if self.signatures[&id].is_generator => "yield from",
+            _ => return Ok(()),
+        };
+        Err(self
+            .error(value.span, "this line does nothing")
+            .with_help(format!("put `{keyword}` before it")))
     }
 
     fn conditional(

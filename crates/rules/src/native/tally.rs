@@ -107,7 +107,9 @@ impl Tally<'_> {
     /// The one question that settles every fact that is mentioned, unless they cannot be asked.
     fn question(&self, rules: &Rules) -> Option<Question> {
         let mentions = |fact| self.filter.iter().chain(&self.term).any(|e| e.facts.contains(&fact));
-        if mentions(Fact::Grundy) {
+        if mentions(Fact::Plies) {
+            return None;
+        } else if mentions(Fact::Grundy) {
             rules.require_normal_play("").ok()?;
         }
         match rules.style {
@@ -165,7 +167,7 @@ fn build_fact(to: &mut Specialiser, question: Question, position: &[Atom], fact:
     });
     let value = to.code.get(value);
     Val::bool(match (fact, question) {
-        (Fact::Grundy | Fact::Score, _) => return Val::int(value),
+        (Fact::Grundy | Fact::Score | Fact::Plies, _) => return Val::int(value),
         (Fact::Wins, _) => to.code.op(Op::Lt, 0, value),
         (Fact::Draws, Question::Grundy) => Atom::ZERO,
         (Fact::Draws, _) | (Fact::Loses, Question::Grundy) => to.code.not(value),

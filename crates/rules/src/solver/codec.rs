@@ -54,14 +54,10 @@ impl Codec {
     }
 
     fn new(rules: &Rules, shapes: Vec<Shape>, lenient: bool) -> Self {
-        let crate::Style { misere, endless, sided, scoring, splits, again, .. } = rules.style;
+        let sided = rules.style.sided;
         let width = shapes.iter().map(Shape::width).chain([Some(sided.into())]).sum::<Option<_>>();
         let width = width.filter(|&width| width > 0);
-        Self {
-            form: Form { width, sided, scoring, again, splits, misere, endless },
-            shapes,
-            lenient,
-        }
+        Self { form: Form { width, ..rules.style }, shapes, lenient }
     }
 
     /// A codec that also fits these fields, which do not fit this one.

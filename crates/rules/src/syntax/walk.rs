@@ -11,7 +11,13 @@ pub(crate) enum Node<'a> {
 impl<'a> Node<'a> {
     /// Shows `visit` this node, and then what is inside it if `visit` returned true.
     pub fn walk(self, visit: &mut impl FnMut(Self) -> bool) {
-        if visit(self) {
+        if !visit(self) {
+            return;
+        }
+        // Data makes for long displays, whose items are not worth listing a second time.
+        if let Self::Expr(Expr { kind: ExprKind::Display(_, items), .. }) = self {
+            items.iter().for_each(|item| Self::Expr(item).walk(visit));
+        } else {
             let (exprs, blocks) = match self {
                 Self::Stmt(statement) => statement.parts(),
                 Self::Expr(expr) => (expr.parts(), [&[][..]; 2]),
@@ -31,6 +37,33 @@ fn defaults(parameters: &[Parameter]) -> impl Iterator<Item = &Expr> {
 }
 
 impl Stmt {
+    /// The expressions of the statement itself, without those of its blocks.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        self.parts().0
+    }
+
+    /// The blocks inside it that belong to the same scope.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Stmt]> {
+        let blocks = self.parts().1.into_iter();
+        blocks.filter(|_| !matches!(self.kind, StmtKind::Def(_)))
+    }
+
+    /// The names among the targets of an assignment or a `for`.
+    pub fn target_names(&self) -> Vec<Name> {
+        match &self.kind {
+            StmtKind::Assign(targets, _) => targets.iter().flat_map(Expr::target_names).collect(),
+            StmtKind::AugAssign(target, ..) | StmtKind::For { target, .. } => target.target_names(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables that the statement itself assigns, with those of any `:=`.
+    pub fn assigned_names(&self) -> Vec<Name> {
+        let mut names = bound_names(self.expressions().into_iter().map(Node::Expr)).variables;
+        names.extend(self.target_names());
+        names
+    }
+
     fn parts(&self) -> (Vec<&Expr>, [&[Stmt]; 2]) {
         use StmtKind::*;
         let exprs = match &self.kind {
@@ -115,14 +148,8 @@ pub(crate) fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> Boun
                     bound.functions.push(def);
                     return false;
                 }
-                StmtKind::Assign(targets, _) => {
-                    bound.variables.extend(targets.iter().flat_map(Expr::target_names))
-                }
-                StmtKind::AugAssign(target, ..) | StmtKind::For { target, .. } => {
-                    bound.variables.extend(target.target_names())
-                }
                 StmtKind::Nonlocal(name) => bound.nonlocals.push(name),
-                _ => {}
+                _ => bound.variables.extend(statement.target_names()),
             },
             Node::Expr(Expr { kind: ExprKind::Walrus(name, _), .. }) => {
                 bound.variables.push(name.clone())

@@ -107,7 +107,8 @@ fn random_programs_agree() {
 /// What random programs seldom or never do. Each is the whole of a file, with `n` from 0 to 5.
 #[test]
 fn written_programs_agree() {
-    let sources = include_str!("written.txt").split("\n---\n");
+    let sources = [include_str!("written.txt"), include_str!("statements.txt")];
+    let sources = sources.into_iter().flat_map(|file| file.split("\n---\n"));
     let positions: Vec<_> = (0..6).map(|n| vec![Datum::Int(n)]).collect();
     let (moves, _) =
         compare(&sources.map(|source| (source.to_owned(), positions.clone())).collect::<Vec<_>>());

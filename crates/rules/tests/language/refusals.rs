@@ -66,7 +66,6 @@ fn a_file_is_refused_with_the_way_out() {
         ("def moves(*heaps):\n    yield 0", 1, "one field that is a tuple"),
         ("def moves(a, b):\n    yield 0\ndef result(b, a):\n    pass", 3, "in the order"),
         ("def moves(n):\n    yield 0\ndef result(n):\n    return n > 0", 3, "`WIN`, `LOSS`"),
-        ("def moves(n):\n    yield 0\ndef moves(n):\n    yield 1", 3, "defined twice"),
         ("ENDLESS = WIN\ndef moves(n):\n    yield 0", 1, "FIRST_WINS"),
         ("MISERE = True\ndef moves(n):\n    yield split(0, 1)", 3, "normal play"),
         ("memo = {}\ndef moves(n):\n    memo[n] = 1\n    yield 0", 3, "@functools.cache"),
@@ -88,6 +87,42 @@ fn a_file_is_refused_with_the_way_out() {
         ("def moves(n):\n    yield 0\ndef results(n):\n    pass", 3, "`result`"),
     ] {
         assert_refused(source, line, says);
+    }
+}
+
+#[test]
+fn a_line_that_no_author_means_is_refused() {
+    for (line, says) in [
+        ("return WIN", "def result"),
+        ("if n: return 0", "is lost"),
+        ("return [n - 1]", "is lost"),
+        ("MISERE = True", "at top level"),
+        ("a, ENDLESS = 1, DRAW", "at top level"),
+        ("def result(n): return WIN", "at top level"),
+        ("n - 1", "does nothing"),
+        ("n == 1", "one `=`"),
+        ("gain(1, n - 1)", "put `yield` before"),
+        ("moves(n - 1)", "put `yield from` before"),
+    ] {
+        assert_refused(&format!("def moves(n):\n    {line}\n    yield 0\n"), 2, says);
+    }
+    for (top, line, says) in [
+        ("MISERE = 'no'", 1, "`True` or `False`"),
+        ("MISERE = (False,)", 1, "`True` or `False`"),
+        ("def MISERE(): return True", 1, "cannot be a function"),
+        ("MISERE = True\nA = gain(1, 0)", 1, "scoring game"),
+        ("turn = 1", 1, "with the question"),
+        ("def result(n): pass\nresult = 1", 1, "another meaning"),
+        ("if 0:\n    def start(a, b): return a", 2, "`start` is not defined"),
+        ("if 1:\n    def start(a): return a\nelse:\n    def start(b): return b", 4, "same names"),
+        ("def dist(a): return a\nfrom math import *", 2, "could replace `dist`"),
+        ("def f(n):\n    yield 1\n    return n", 3, "is lost"),
+        ("match 1:\n    case WIN: pass", 2, "case x if x == WIN"),
+        ("match 1:\n    case k: pass\n    case 2: pass", 2, "no later case"),
+        ("match 1:\n    case (a, a): pass", 2, "twice"),
+        ("match 1:\n    case (a, 0) | (0, b): pass", 2, "same names"),
+    ] {
+        assert_refused(&format!("{top}\ndef moves(n):\n    yield 0\n"), line, says);
     }
 }
 

@@ -63,13 +63,13 @@ impl Statement {
 }
 
 pub(super) fn guess(Guess { statement, grundy, common }: Guess) -> Result<Status> {
-    let rules = statement.question.load()?;
+    let rules = statement.question.load(&common.limits())?;
     common.print(&rules.guess(&statement.question().grundy(grundy), &common.limits())?)?;
     Ok(Status::Answered)
 }
 
 pub(super) fn check(Check { statement, claim, common }: Check) -> Result<Status> {
-    let rules = statement.question.load()?;
+    let rules = statement.question.load(&common.limits())?;
     let check = rules.check(&claim, &statement.question(), &common.limits())?;
     common.print(&check)?;
     Ok(if check.status() == Certainty::Refuted { Status::Counterexample } else { Status::Answered })

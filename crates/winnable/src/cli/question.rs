@@ -30,8 +30,8 @@ fn backend_parser() -> impl TypedValueParser<Value = Backend> {
 }
 
 impl QuestionArgs {
-    pub fn load(&self) -> Result<Rules> {
-        Rules::load(&self.rules).map_err(|error| match examples::hint(&self.rules) {
+    pub fn load(&self, limits: &crate::Limits) -> Result<Rules> {
+        Rules::load_within(&self.rules, limits).map_err(|error| match examples::hint(&self.rules) {
             Some(hint) if !self.rules.exists() => error.0.with_help(hint).into(),
             _ => error,
         })

@@ -43,7 +43,7 @@ impl Wanted {
 }
 
 pub(super) fn run(Args { question, wanted, common }: Args) -> Result<Status> {
-    let rules = question.load()?;
+    let rules = question.load(&common.limits())?;
     common.print(&rules.solve(&wanted.add_to(question.question()), &common.limits())?)?;
     Ok(Status::Answered)
 }

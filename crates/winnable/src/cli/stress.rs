@@ -99,7 +99,7 @@ impl Args {
     }
 
     fn rules(&self, budget: &Budget) -> Result<Report> {
-        let rules = self.question.load()?;
+        let rules = self.question.load(&self.common.limits())?;
         let mut question = self.question.question();
         question.filter.clone_from(&self.filter);
         let answers = match (&self.answers, &self.expect) {

@@ -47,7 +47,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(command: Args) -> Result<Status> {
-    let rules = command.question.load()?;
+    let rules = command.question.load(&command.common.limits())?;
     let mut question = command.wanted.add_to(command.question.question());
     question.filter.clone_from(&command.filter);
     if command.count || command.sum.is_some() {
@@ -64,6 +64,10 @@ pub(super) fn run(command: Args) -> Result<Status> {
             print(grid, explained(&question, report))?;
         }
         None => command.stream(&region, |visit| region.rows(visit))?,
+    }
+    let replaced = region.reading.replaced();
+    if command.format() == Format::List && !replaced.is_empty() {
+        print(format!("With {replaced}."), None)?;
     }
     Ok(Status::Answered)
 }

@@ -99,6 +99,21 @@ impl Reading<'_> {
         constants.chain(self.turn.iter().map(|turn| ("turn", turn)))
     }
 
+    /// The constants that have one value: `TAKE=(1, 2), K=3`.
+    pub fn replaced(&self) -> String {
+        let fixed = self.constants.iter().filter(|(_, given)| matches!(given, Setting::Fixed(_)));
+        assignments(fixed.map(|(name, given)| (name, given)))
+    }
+
+    /// `n=5 with TAKE=(1, 2)`, from the first half.
+    pub fn with_replaced(&self, position: String) -> String {
+        match self.replaced() {
+            replaced if replaced.is_empty() => position,
+            replaced if position.is_empty() => format!("the start with {replaced}"),
+            replaced => format!("{position} with {replaced}"),
+        }
+    }
+
     /// The same question, with these given for `names`.
     pub fn with(&self, settings: Vec<Option<Setting>>) -> Self {
         Self { parts: vec![settings], ..self.clone() }

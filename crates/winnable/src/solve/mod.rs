@@ -48,8 +48,8 @@ pub(crate) struct Problem {
 impl Problem {
     pub fn new(reading: &Reading, budget: &Budget) -> Result<Self> {
         let (parts, mover) = (reading.positions()?, reading.mover()?);
-        let described =
-            moves::joined(parts.iter().map(|part| assignments(reading.names.iter().zip(part))));
+        let values = parts.iter().map(|part| assignments(reading.names.iter().zip(part)));
+        let described = reading.with_replaced(moves::joined(values));
         let rules = reading.load(budget)?;
         if parts.len() > 1 {
             rules.require_normal_play("a sum of positions")?;

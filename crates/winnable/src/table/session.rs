@@ -198,11 +198,12 @@ impl Current {
     fn learn(&mut self, row: &[Datum], fact: Fact, solver: &mut Solver) -> Result<()> {
         self.locate(row)?;
         match (fact, self.proved(fact == Fact::Grundy)) {
-            (Fact::Score, _) | (_, None) => {
+            (Fact::Score | Fact::Plies, _) | (_, None) => {
                 let position = self.announce(solver);
                 match fact {
                     Fact::Grundy => self.facts.grundy = Some(solver.grundy(position)?),
                     Fact::Score => self.facts.score = Some(solver.score(position)?),
+                    Fact::Plies => self.facts.plies = Some(solver.plies(position)?),
                     _ => self.facts.outcome = Some(solver.outcome(position)?),
                 }
             }

@@ -108,7 +108,7 @@ impl Specialiser<'_> {
 
     pub(super) fn unwrap_move(&mut self, value: &Val) -> Step {
         let style = self.rules.style;
-        let may_be_wrapped = (style.scoring || style.again || style.named)
+        let may_be_wrapped = (style.scoring || style.again || self.rules.names_moves)
             && !self.tags_of(value).meet(tags(Tag::Gain, Tag::Named)).is_empty();
         if !matches!(value, Val::Word(_)) || !may_be_wrapped {
             return value.step();

@@ -4,6 +4,7 @@
 
 mod expression;
 mod hoist;
+mod pattern;
 mod statement;
 
 use ruff_python_ast::token::TokenKind;

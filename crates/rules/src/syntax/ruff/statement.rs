@@ -72,6 +72,7 @@ impl Converter<'_> {
                 body: self.block(&it.body)?,
                 otherwise: self.block(&it.orelse)?,
             },
+            Py::Match(it) => return self.match_statement(it),
             Py::Break(_) => StmtKind::Break,
             Py::Continue(_) => StmtKind::Continue,
             Py::Return(it) => StmtKind::Return(self.optional(it.value.as_deref())?),
@@ -223,7 +224,6 @@ fn unsupported(statement: &ast::Stmt) -> (&'static str, &'static str) {
             "keep the position in the parameters of `moves`, as ints, strings and tuples",
         ),
         Py::Try(_) => ("`try`", "test first, with `if`"),
-        Py::Match(_) => ("`match`", "use `if` and `elif`"),
         Py::Global(_) => (
             "`global`",
             "a constant can be read without it; whatever changes belongs in the position",

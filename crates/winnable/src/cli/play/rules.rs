@@ -26,7 +26,8 @@ pub(super) struct State {
 
 impl RulesMatch {
     pub fn new(arguments: &QuestionArgs, limits: &Limits) -> Result<(Self, State)> {
-        let (file, question, budget) = (arguments.load()?, arguments.question(), limits.start());
+        let (file, question, budget) =
+            (arguments.load(limits)?, arguments.question(), limits.start());
         let Problem { rules, sum, mover, .. } =
             Problem::new(&question.read(&file.outline, &budget)?, &budget)?;
         let solver = Some(Solver::new(&rules, question.backend.internal(), &budget)?);

@@ -1,18 +1,18 @@
 //! A rules file, parsed: the names that a question may set.
 
+mod constants;
+mod lints;
+
 use std::sync::Arc;
 
-use winnable_core::{Error, Result, Source};
+use winnable_core::{Budget, Error, Result, Source};
 
 use crate::Datum;
 use crate::ir::Span;
+use crate::lower::Constant;
 use crate::syntax::{
-    self, Collection, Def, Dialect, Expr, ExprKind, Name, Node, Passing, Stmt, StmtKind,
-    bound_names,
+    self, Collection, Def, Dialect, Expr, ExprKind, Node, Passing, Stmt, StmtKind, bound_names,
 };
-
-/// Settings that a question may give even if the file does not.
-const SETTINGS: [&str; 2] = ["MISERE", "ENDLESS"];
 
 /// What can be told of a rules file before its constants are set.
 #[derive(Clone, Debug)]
@@ -24,36 +24,52 @@ pub struct Outline {
     pub inputs: Option<Vec<String>>,
     /// The top-level names that may be replaced.
     pub constants: Vec<String>,
+    pub(crate) replaceable: Arc<[Constant]>,
     pub(crate) module: Arc<[Stmt]>,
 }
 
 impl Outline {
     /// Parses a rules file, and checks the functions that Winnable calls. Nothing in it runs yet.
     pub fn parse(source: Source) -> Result<Self> {
+        Self::parse_within(source, &Budget::default())
+    }
+
+    pub fn parse_within(source: Source, budget: &Budget) -> Result<Self> {
+        budget.check()?;
         let module: Arc<[Stmt]> = syntax::parse_module(&source, Dialect::Python)?.into();
-        let mut outline = Self {
-            source,
-            fields: Vec::new(),
-            inputs: None,
-            constants: constants(&module),
-            module,
-        };
-        outline.fields =
-            outline.parameters(outline.def("moves").ok_or_else(|| outline.no_moves())?)?;
-        outline.inputs = outline.def("start").map(|start| outline.parameters(start)).transpose()?;
+        let replaceable: Arc<[Constant]> = constants::constants(&module).into();
+        let constants = replaceable.iter().map(|constant| constant.name.clone()).collect();
+        let mut outline =
+            Self { source, fields: Vec::new(), inputs: None, constants, replaceable, module };
+        outline.fields = outline.shared_parameters("moves")?.ok_or_else(|| outline.no_moves())?;
+        outline.inputs = outline.shared_parameters("start")?;
         outline.check_entries()?;
-        outline.check_spelling()?;
+        outline.lint()?;
         Ok(outline)
     }
 
-    pub(crate) fn def(&self, name: &str) -> Option<&Def> {
-        self.defs().find(|def| def.name.text == name)
+    /// The top-level `def`s that may be the last of this name to run.
+    pub(crate) fn defs(&self, name: &str) -> impl Iterator<Item = &Def> {
+        let is_it = |statement: &Stmt| matches!(&statement.kind, StmtKind::Def(def) if def.name.text == name);
+        let from = self.module.iter().rposition(is_it).unwrap_or(0);
+        functions(&self.module[from..]).into_iter().filter(move |def| def.name.text == name)
     }
 
-    fn defs(&self) -> impl Iterator<Item = &Def> {
-        self.module.iter().filter_map(|statement| {
-            if let StmtKind::Def(def) = &statement.kind { Some(&**def) } else { None }
-        })
+    /// A question is read before it is known which `def` runs, so they must all agree.
+    fn shared_parameters(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let mut shared = None;
+        for def in self.defs(name) {
+            let own = self.parameters(def)?;
+            let first = shared.get_or_insert_with(|| own.clone());
+            if *first != own {
+                let message =
+                    format!("each `{name}` must take the same names: {}", first.join(", "));
+                return Err(self
+                    .error(def.name.span, message)
+                    .with_help("games with different fields need files of their own"));
+            }
+        }
+        Ok(shared)
     }
 
     /// The value that the file itself gives to a constant.
@@ -68,14 +84,14 @@ impl Outline {
         })
     }
 
-    fn error(&self, span: Span, message: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, span: Span, message: impl Into<String>) -> Error {
         Error::input(message).at(self.source.place(span.start as usize..span.end as usize))
     }
 
     fn no_moves(&self) -> Error {
         let help = "write `def moves(n):` at top level, and `yield` each next position from it";
-        let near = winnable_core::closest("moves", self.defs().map(|def| def.name.text.as_str()))
-            .and_then(|name| self.def(name));
+        let names = functions(&self.module).into_iter().map(|def| def.name.text.as_str());
+        let near = winnable_core::closest("moves", names).and_then(|name| self.defs(name).next());
         match near {
             Some(def) => self
                 .error(def.name.span, "the rules have no function `moves`")
@@ -114,7 +130,9 @@ impl Outline {
 
     fn check_entries(&self) -> Result<()> {
         let fields = self.fields.join(", ");
-        for def in self.defs() {
+        for def in
+            ["moves", "result", "start", "positions"].into_iter().flat_map(|it| self.defs(it))
+        {
             let message = match def.name.text.as_str() {
                 "moves" if self.fields.is_empty() => {
                     "`moves` needs a parameter for each field of the position".into()
@@ -138,41 +156,6 @@ impl Outline {
         Ok(())
     }
 
-    /// A name that nothing uses, one slip away from one that Winnable looks for, would be ignored.
-    fn check_spelling(&self) -> Result<()> {
-        let bound = bound_names(self.module.iter().map(Node::Stmt));
-        let functions =
-            bound.functions.iter().map(|def| (&def.name, &["result", "start", "positions"][..]));
-        let names: Vec<_> =
-            functions.chain(bound.variables.iter().map(|name| (name, &SETTINGS[..]))).collect();
-        for &(name, special) in &names {
-            let is_slip = |meant: &&&str| {
-                strsim::osa_distance(&name.text.to_lowercase(), &meant.to_lowercase()) <= 1
-            };
-            if let Some(meant) = special.iter().find(is_slip)
-                && names.iter().all(|(other, _)| other.text != **meant)
-                && !self.reads(name)
-            {
-                let help = format!(
-                    "if it is meant to be `{meant}`, spell it so; if not, rename or remove it"
-                );
-                return Err(self
-                    .error(name.span, format!("`{}` is never used", name.text))
-                    .with_help(help));
-            }
-        }
-        Ok(())
-    }
-
-    fn reads(&self, name: &Name) -> bool {
-        let mut read = false;
-        Node::walk_all(&self.module, &mut |node| {
-            read |= matches!(node, Node::Expr(expr) if expr.as_name() == Some(&name.text) && expr.span != name.span);
-            !read
-        });
-        read
-    }
-
     /// Fields are passed by position, so the same names in another order are surely a slip.
     fn is_reordering(&self, names: &[String]) -> bool {
         names != self.fields && names.iter().all(|name| self.fields.contains(name))
@@ -190,16 +173,8 @@ impl Outline {
     }
 }
 
-fn constants(module: &[Stmt]) -> Vec<String> {
-    let targets = module.iter().flat_map(|statement| {
-        if let StmtKind::Assign(targets, _) = &statement.kind { &targets[..] } else { &[] }
-    });
-    let names = targets
-        .flat_map(Expr::target_names)
-        .map(|name| name.text)
-        .filter(|name| !name.contains('%'));
-    let mut seen = foldhash::HashSet::default();
-    names.chain(SETTINGS.map(String::from)).filter(|name| seen.insert(name.clone())).collect()
+fn functions(block: &[Stmt]) -> Vec<&Def> {
+    bound_names(block.iter().map(Node::Stmt)).functions
 }
 
 /// The kind of collection that an expression makes, and a model of its items, if its text shows.
