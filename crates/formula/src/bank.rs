@@ -12,7 +12,7 @@ use hashbrown::HashSet;
 use winnable_core::{Budget, Meter, Reservation, Result};
 
 use crate::grammar::{NAME, binary_shapes, unary_shapes};
-use crate::reach::Reach;
+use crate::magnitude::Magnitude;
 use crate::samples::Samples;
 use crate::term::{Cost, Priced, Term};
 
@@ -75,7 +75,7 @@ struct Builder<'a> {
     recipe: &'a Recipe<'a>,
     /// A hash of each column. A collision would lose a term, and never admit a wrong formula.
     seen: HashSet<u64>,
-    /// For each term, whether it was built and not sown.
+    /// For each term, whether it was built and is no seed.
     built: Vec<bool>,
     room: usize,
     meter: Meter,
@@ -87,7 +87,7 @@ impl Builder<'_> {
         let mut seeds = self.recipe.seeds.iter().peekable();
         for cost in NAME..=DEAREST_BUILT {
             while let Some(seed) = seeds.next_if(|seed| seed.cost <= cost) {
-                self.sow(seed)?;
+                self.add_seed(seed)?;
             }
             for shape in unary.iter().filter(|shape| shape.cost < cost) {
                 self.apply_to_each(shape, cost)?;
@@ -96,7 +96,7 @@ impl Builder<'_> {
                 self.apply_to_pairs(shape, *ordered, cost)?;
             }
         }
-        seeds.try_for_each(|seed| self.sow(seed))
+        seeds.try_for_each(|seed| self.add_seed(seed))
     }
 
     fn apply_to_each(&mut self, shape: &Priced, cost: Cost) -> Result<()> {
@@ -123,7 +123,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn sow(&mut self, seed: &Priced) -> Result<()> {
+    fn add_seed(&mut self, seed: &Priced) -> Result<()> {
         if self.admits(&seed.term) {
             let Recipe { samples, rows, .. } = *self.recipe;
             self.meter.tick(20 * rows.len() as u64)?;
@@ -151,7 +151,7 @@ impl Builder<'_> {
 
     fn admits(&self, term: &Term) -> bool {
         (!self.recipe.provable_only || term.is_provable())
-            && Reach::of(term, &self.recipe.samples.names).fits_128_bits()
+            && Magnitude::of(term, &self.recipe.samples.names).fits_128_bits()
     }
 
     /// Evaluates a shape a whole column at a time.

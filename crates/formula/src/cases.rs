@@ -12,10 +12,10 @@ use winnable_core::{Meter, Result};
 
 use crate::conditions::Condition;
 use crate::direct::Fit;
-use crate::judge::Judge;
 use crate::operator::Binary;
 use crate::rows::Rows;
 use crate::term::{Cost, Priced, Term};
+use crate::validator::Validator;
 
 /// What a case costs, besides its condition and its formula.
 const CASE: Cost = 1;
@@ -45,11 +45,11 @@ struct Case {
     rest: Rows,
 }
 
-pub(crate) struct Search<'a, 'b> {
+pub(crate) struct CaseSearch<'a, 'b> {
     fit: &'a Fit<'a>,
     conditions: &'a [Condition],
     effort: Effort,
-    judge: &'a mut Judge<'b>,
+    validator: &'a mut Validator<'b>,
     meter: Meter,
     /// Each label with its rows, the commonest first.
     classes: Vec<(i64, Rows)>,
@@ -58,13 +58,13 @@ pub(crate) struct Search<'a, 'b> {
     followed: HashSet<Rows>,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
-    /// Offers every complete formula to the judge, whose bound then prunes the rest.
+impl<'a, 'b> CaseSearch<'a, 'b> {
+    /// Offers every complete formula to the validator, whose bound then prunes the rest.
     pub fn run(
         fit: &'a Fit<'a>,
         conditions: &'a [Condition],
         effort: Effort,
-        judge: &'a mut Judge<'b>,
+        validator: &'a mut Validator<'b>,
         meter: Meter,
     ) -> Result<()> {
         let count = fit.labels.len();
@@ -72,7 +72,8 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut classes = Vec::from_iter(fit.labels.iter().map(class).collect::<BTreeMap<_, _>>());
         classes.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
         let (path, followed) = Default::default();
-        let mut search = Self { fit, conditions, effort, judge, meter, classes, path, followed };
+        let mut search =
+            Self { fit, conditions, effort, validator, meter, classes, path, followed };
         let all = Rows::passing(count, |_| true);
         search.finish(&all, usize::MAX)?;
         search.split(&all)
@@ -80,7 +81,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// What the rest of the formula must cost less than.
     fn bound(&self) -> Cost {
-        self.judge.bound().saturating_sub(self.path.iter().map(|case| case.cost).sum())
+        self.validator.bound().saturating_sub(self.path.iter().map(|case| case.cost).sum())
     }
 
     /// The bits that it takes to list the labels of these rows.
@@ -102,7 +103,7 @@ impl<'a, 'b> Search<'a, 'b> {
             let prefixed = |rest: Priced, case: &Case| {
                 case.condition.choose(case.value.clone(), rest.term).at(rest.cost + case.cost)
             };
-            self.judge.offer(self.path.iter().rev().fold(last, prefixed), &mut self.meter)?;
+            self.validator.offer(self.path.iter().rev().fold(last, prefixed), &mut self.meter)?;
         }
         Ok(())
     }

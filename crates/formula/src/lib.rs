@@ -15,10 +15,9 @@ mod cpp;
 mod direct;
 mod fold;
 mod grammar;
-mod judge;
+mod magnitude;
 mod operator;
 mod python;
-mod reach;
 mod repeats;
 mod rows;
 mod samples;
@@ -27,6 +26,7 @@ mod term;
 #[cfg(test)]
 mod tests;
 mod text;
+mod validator;
 
 use samples::Name;
 pub use samples::Samples;

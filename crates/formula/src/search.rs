@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use winnable_core::{Budget, Result};
 
 use crate::bank::{Bank, Recipe};
-use crate::cases::{Effort, Search};
+use crate::cases::{CaseSearch, Effort};
 use crate::conditions::conditions;
 use crate::direct::Fit;
-use crate::judge::Judge;
 use crate::python::python;
 use crate::rows::MOST_ROWS;
 use crate::samples::Samples;
 use crate::term::{Cost, Priced};
+use crate::validator::Validator;
 use crate::{Guess, grammar, repeats};
 
 /// Each effort, with the cost of a formula that is good enough to end the search after it.
@@ -44,31 +44,37 @@ pub struct Wanted<'a> {
 /// The shortest formula found that is right on every row, and borne out by rows never fitted.
 /// If a limit cuts the search short, the best so far stands.
 pub fn search(samples: &Samples, wanted: Wanted, budget: &Budget) -> Result<Option<Guess>> {
-    let mut judge = Judge::new(samples);
-    if let Err(limit) = look(samples, wanted, &mut judge, budget)
-        && judge.best().is_none()
+    let mut validator = Validator::new(samples);
+    if let Err(limit) = look(samples, wanted, &mut validator, budget)
+        && validator.best().is_none()
     {
         return Err(limit);
     }
-    let term =
-        judge.verdict(&mut budget.meter()).unwrap_or(judge.best().map(|best| best.term.clone()));
+    let term = validator
+        .shortened_best(&mut budget.meter())
+        .unwrap_or(validator.best().map(|best| best.term.clone()));
     Ok(term.map(|term| Guess { term, names: samples.names.clone() }))
 }
 
-fn look(samples: &Samples, wanted: Wanted, judge: &mut Judge, budget: &Budget) -> Result<()> {
+fn look(
+    samples: &Samples,
+    wanted: Wanted,
+    validator: &mut Validator,
+    budget: &Budget,
+) -> Result<()> {
     let small = if wanted.for_proof { i64::MAX } else { small(samples) };
     let mut fitted = first_fitted(samples, wanted.for_proof);
     if !wanted.for_proof {
-        judge.weigh_evidence(&fitted, small);
+        validator.weigh_evidence(&fitted, small);
     }
     let longest = if wanted.for_proof { LONGEST_PROVED } else { LONGEST_UNPROVED };
     let repetition = repeats::period(samples, budget)?;
     let period = repetition.map(|found| found.period);
     if let Some(periodic) = period.and_then(|period| repeats::spelt_out(samples, period, small))
         && python(&periodic.term, &samples.names).text.len() <= longest
-        && judge.bound() > 0
+        && validator.bound() > 0
     {
-        judge.offer(periodic, &mut budget.meter())?;
+        validator.offer(periodic, &mut budget.meter())?;
     }
     let heap_values = Vec::from_iter(wanted.heap_value.map(|guess| guess.term.clone().at(4)));
     let mut seeds = grammar::seeds(samples, &repeats::periods(samples, period), &heap_values);
@@ -76,17 +82,17 @@ fn look(samples: &Samples, wanted: Wanted, judge: &mut Judge, budget: &Budget) -
     let settled = repetition.and_then(|found| samples.rows[found.preperiod][0].int());
     let mut round = Round { samples, wanted, small, settled, seeds: &seeds, budget };
     // The last effort seldom beats a period that is spelt out, or a search that has failed before.
-    let efforts = EFFORTS.len() - usize::from(wanted.for_proof || judge.best().is_some());
+    let efforts = EFFORTS.len() - usize::from(wanted.for_proof || validator.best().is_some());
     for &(effort, good_enough) in &EFFORTS[..efforts] {
         for _ in 0..ROUNDS_PER_EFFORT {
-            if judge.bound() == 0 || fitted.is_empty() {
+            if validator.bound() == 0 || fitted.is_empty() {
                 return Ok(());
             }
-            round.run(&mut fitted, effort, judge)?;
-            if judge.best().is_some_and(|best| best.cost <= good_enough) {
+            round.run(&mut fitted, effort, validator)?;
+            if validator.best().is_some_and(|best| best.cost <= good_enough) {
                 return Ok(());
             }
-            if !round.fit_failures(&mut fitted, judge) {
+            if !round.fit_failures(&mut fitted, validator) {
                 break;
             }
         }
@@ -105,7 +111,12 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    fn run(&mut self, fitted: &mut [usize], effort: Effort, judge: &mut Judge) -> Result<()> {
+    fn run(
+        &mut self,
+        fitted: &mut [usize],
+        effort: Effort,
+        validator: &mut Validator,
+    ) -> Result<()> {
         // In a random order, a wrong term fails sooner.
         fastrand::Rng::with_seed(0).shuffle(fitted);
         let Self { samples, seeds, small, .. } = *self;
@@ -115,13 +126,13 @@ impl Round<'_> {
         let labels: Vec<i64> = fitted.iter().map(|&row| samples.labels[row]).collect();
         let fit = Fit { bank: &bank, labels: &labels, truths: samples.truths, small };
         let conditions = conditions(&fit, effort.splits, self.settled);
-        Search::run(&fit, &conditions, effort, judge, self.budget.meter())
+        CaseSearch::run(&fit, &conditions, effort, validator, self.budget.meter())
     }
 
     /// Adds the rows that caught the most formulas out, and says whether there were any.
-    fn fit_failures(&self, fitted: &mut Vec<usize>, judge: &mut Judge) -> bool {
+    fn fit_failures(&self, fitted: &mut Vec<usize>, validator: &mut Validator) -> bool {
         let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-        for row in judge.failures.drain(..).filter(|row| !fitted.contains(row)) {
+        for row in validator.failures.drain(..).filter(|row| !fitted.contains(row)) {
             *counts.entry(row).or_default() += 1;
         }
         let mut failures = Vec::from_iter(counts);
@@ -130,7 +141,7 @@ impl Round<'_> {
             (MOST_ROWS - fitted.len()).min(FAILURES_PER_ROUND).min(1 + self.samples.len() / 24);
         fitted.extend(failures.iter().take(room).map(|failure| failure.0));
         if !self.wanted.for_proof {
-            judge.weigh_evidence(fitted, self.small);
+            validator.weigh_evidence(fitted, self.small);
         }
         room > 0 && !failures.is_empty()
     }

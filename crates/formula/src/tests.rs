@@ -121,7 +121,7 @@ fn wild_terms(samples: &Samples, rng: &mut fastrand::Rng) -> Vec<Term> {
         };
         terms.extend([number, extra]);
     }
-    terms.retain(|term| crate::reach::Reach::of(term, &samples.names).fits_128_bits());
+    terms.retain(|term| crate::magnitude::Magnitude::of(term, &samples.names).fits_128_bits());
     terms
 }
 
@@ -205,7 +205,11 @@ fn python_and_cpp_agree_with_the_search() {
     std::fs::write(&cpp, format!("{program}{main}}}\n")).unwrap();
     assert_eq!(output(Command::new("python3").arg(&py)).unwrap_or_default(), "");
     let mut compile = Command::new("g++");
-    if output(compile.args(["-std=c++11", "-ftrapv", "-o"]).arg(&built).arg(&cpp)).is_some() {
+    if output(
+        compile.args(["-std=c++11", "-ftrapv", "-fno-exceptions", "-o"]).arg(&built).arg(&cpp),
+    )
+    .is_some()
+    {
         assert_eq!(output(&mut Command::new(built)).unwrap(), "");
     }
 }

@@ -12,10 +12,10 @@ use winnable_core::{Meter, Result};
 
 use super::set::Set;
 use super::split::BATCH;
-use super::{Rules, chains};
+use super::{Variant, chains};
 
 pub(super) struct Board<const W: usize> {
-    pub rules: Rules,
+    pub variant: Variant,
     /// `64 * W` rows, of which those past `vertices` are empty.
     rows: Vec<Set<W>>,
     pub vertices: usize,
@@ -48,7 +48,7 @@ impl<const W: usize> Component<W> {
 }
 
 impl<const W: usize> Board<W> {
-    pub fn new(rules: Rules, mut rows: Vec<Set<W>>, diameter: usize) -> Self {
+    pub fn new(variant: Variant, mut rows: Vec<Set<W>>, diameter: usize) -> Self {
         let vertices = rows.len();
         let edges = rows.iter().map(|row| row.len() as usize).sum::<usize>() / 2;
         // A spare twin that is no leaf is one of three vertices with two neighbours in common.
@@ -56,11 +56,11 @@ impl<const W: usize> Board<W> {
             let near = rows[v].into_iter().fold(Set::EMPTY, |near, u| near | rows[u]);
             near.without(v).into_iter().any(|u| (rows[u] & rows[v]).len() >= 3)
         };
-        let has_twins = rules == Rules::Node || (0..vertices).any(shares_three);
+        let has_twins = variant == Variant::Node || (0..vertices).any(shares_three);
         let remoteness = remoteness(&rows);
         rows.resize(64 * W, Set::EMPTY);
         Self {
-            rules,
+            variant,
             rows,
             vertices,
             edges,
@@ -87,9 +87,9 @@ impl<const W: usize> Board<W> {
     /// What a move leaves.
     #[inline(always)]
     pub fn after(&self, position: Set<W>, (a, b): Move) -> Set<W> {
-        let taken = match self.rules {
-            Rules::Arc => Set::of(a.into()).with(b.into()),
-            Rules::Node => self.neighbours(a.into()).with(a.into()) & position,
+        let taken = match self.variant {
+            Variant::Arc => Set::of(a.into()).with(b.into()),
+            Variant::Node => self.neighbours(a.into()).with(a.into()) & position,
         };
         if !self.has_twins {
             return position - taken;
@@ -126,10 +126,10 @@ impl<const W: usize> Board<W> {
     #[inline(always)]
     pub fn list_moves(&self, position: Set<W>, moves: &mut Vec<Move>) {
         let first = moves.len();
-        match self.rules {
-            Rules::Node => moves.extend(position.into_iter().map(|v| (v as u16, v as u16))),
-            Rules::Arc if self.has_twins => self.list_unlike_edges(position, moves),
-            Rules::Arc => self.list_edges(position, moves),
+        match self.variant {
+            Variant::Node => moves.extend(position.into_iter().map(|v| (v as u16, v as u16))),
+            Variant::Arc if self.has_twins => self.list_unlike_edges(position, moves),
+            Variant::Arc => self.list_edges(position, moves),
         }
         let moves = &mut moves[first..];
         if moves.len() > BATCH {
@@ -180,9 +180,9 @@ impl<const W: usize> Board<W> {
             if !set.contains(v) {
                 continue;
             }
-            let enough = match self.rules {
-                Rules::Arc => (self.neighbours(v) & set).len(),
-                Rules::Node => {
+            let enough = match self.variant {
+                Variant::Arc => (self.neighbours(v) & set).len(),
+                Variant::Node => {
                     set = set - self.adjacent_twins(set, v);
                     2
                 }
@@ -193,7 +193,7 @@ impl<const W: usize> Board<W> {
             }
             let mut spare = self.separate_twins(set, v, enough);
             if spare.len() > enough {
-                let odd = self.rules == Rules::Node && spare.len() % 2 == 1;
+                let odd = self.variant == Variant::Node && spare.len() % 2 == 1;
                 for _ in 0..enough - u32::from(odd) {
                     spare.pop();
                 }
@@ -218,7 +218,7 @@ impl<const W: usize> Board<W> {
     pub fn chain_value(&self, component: &Component<W>) -> Option<u32> {
         let [vertices, inner, branching, _] = component.degrees.map(usize::from);
         let edges = vertices - usize::from(inner < vertices);
-        (branching == 0).then(|| chains::value(self.rules, vertices, edges))
+        (branching == 0).then(|| chains::value(self.variant, vertices, edges))
     }
 
     /// The vertices with the neighbours of `v`, itself included. Empty if at most `few` could be.

@@ -38,13 +38,13 @@ impl<const W: usize> Entry<W> {
 
 /// The size of the entries for one board.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct BucketLayout {
     entry_words: usize,
     /// The bit of an entry's last word at which its `known` starts.
     known_start: u32,
 }
 
-impl Layout {
+impl BucketLayout {
     pub fn new(vertices: usize) -> Self {
         // No value exceeds the length of the longest game.
         let bits = Known::bits_up_to(vertices) + WORTH_BITS;
@@ -62,13 +62,13 @@ pub(super) struct Bucket<'a, const W: usize> {
     version: &'a AtomicU32,
     tags: &'a [AtomicU32; SLOTS],
     entries: &'a [AtomicU32],
-    layout: Layout,
+    layout: BucketLayout,
 }
 
 impl<'a, const W: usize> Bucket<'a, W> {
     /// The bucket at the start of `words`.
     #[inline]
-    pub fn new(words: &'a [AtomicU32], layout: Layout) -> Self {
+    pub fn new(words: &'a [AtomicU32], layout: BucketLayout) -> Self {
         let (tags, entries) = words[1..].split_first_chunk().expect("a bucket has tags");
         Self { version: &words[0], tags, entries, layout }
     }
@@ -173,7 +173,7 @@ mod tests {
 
     fn check_round_trips<const W: usize>(rng: &mut fastrand::Rng) {
         for vertices in 1..=64 * W {
-            let layout = Layout::new(vertices);
+            let layout = BucketLayout::new(vertices);
             let words: Vec<_> = (0..layout.bucket_words()).map(|_| AtomicU32::new(0)).collect();
             let bucket = Bucket::<W>::new(&words, layout);
             let entries: [_; SLOTS] = std::array::from_fn(|slot| {
@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn entries_have_the_stated_sizes() {
-        let bytes = |vertices| 4 + 4 * Layout::new(vertices).entry_words;
+        let bytes = |vertices| 4 + 4 * BucketLayout::new(vertices).entry_words;
         assert_eq!([47, 48, 78, 79].map(bytes), [12, 16, 16, 20]);
     }
 }

@@ -4,7 +4,7 @@
 //! 0.137, which is 0.07 on a heap of n + 1. Every move on a cycle leaves the same path. The values
 //! of 0.07 have period 34 from heap 53 (Guy and Smith), as a test proves again.
 
-use super::Rules;
+use super::Variant;
 
 const PREPERIOD: usize = 53;
 const PERIOD: usize = 34;
@@ -31,8 +31,8 @@ fn dawson(heap: usize) -> u32 {
 }
 
 #[inline]
-pub(super) fn path(rules: Rules, vertices: usize) -> u32 {
-    dawson(vertices + usize::from(rules == Rules::Node))
+pub(super) fn path(variant: Variant, vertices: usize) -> u32 {
+    dawson(vertices + usize::from(variant == Variant::Node))
 }
 
 /// The value of the path that any move on a cycle leaves, which is the same under both rules.
@@ -43,6 +43,6 @@ pub(super) fn opened_cycle(vertices: usize) -> u32 {
 
 /// The value of a connected graph with no degree above 2.
 #[inline]
-pub(super) fn value(rules: Rules, vertices: usize, edges: usize) -> u32 {
-    if edges < vertices { path(rules, vertices) } else { u32::from(opened_cycle(vertices) == 0) }
+pub(super) fn value(variant: Variant, vertices: usize, edges: usize) -> u32 {
+    if edges < vertices { path(variant, vertices) } else { u32::from(opened_cycle(vertices) == 0) }
 }

@@ -9,7 +9,7 @@ use winnable_core::{ErrorKind, Result};
 
 use super::pieces::Piece;
 use super::subsets::Subsets;
-use super::{Found, Game, Task};
+use super::{Found, PieceSolver, Task};
 use crate::Graph;
 
 /// A table that takes less is filled at once.
@@ -25,7 +25,7 @@ pub(super) fn is_tabulable(graph: &Graph, vertices: &[u32]) -> bool {
     vertices.len() <= ANY_GRAPH_UP_TO || Subsets::plan(graph, vertices).is_some_and(in_seconds)
 }
 
-impl Game<'_> {
+impl PieceSolver<'_> {
     pub(super) fn tabulate_or_search(&self, piece: &Piece, task: Task) -> Result<Found> {
         let fits = |subsets: &Subsets| self.budget.reserve(subsets.bytes(task), "a table").is_ok();
         let Some(subsets) = Subsets::plan(self.graph, self.pieces.vertices(piece)).filter(fits)
@@ -41,7 +41,7 @@ impl Game<'_> {
                 return self.search(piece, task);
             }
             let budget = &self.budget.slice(time);
-            match (Game { budget, ..*self }).search(piece, task) {
+            match (PieceSolver { budget, ..*self }).search(piece, task) {
                 Err(error) if error.kind() != ErrorKind::Interrupted => self.budget.check()?,
                 finished => return finished,
             }

@@ -5,12 +5,12 @@
 //! The converse can fail: colours only suggest, and [`super::matcher`] decides.
 //!
 //! The positions are subsets of one small set, such as the options of one position. So one walk
-//! over that set's outline serves them all, a position to each lane of a vector, with colour 0 for
+//! over that set's adjacency lists serves them all, a position to each lane of a vector, with colour 0 for
 //! an absent vertex. It costs O(radius * edges) vector operations.
 
 use std::array::from_fn;
 
-use super::outline::Outline;
+use super::adjacency::Adjacency;
 use super::set::{GOLDEN, Set};
 
 pub(super) const LANES: usize = 32;
@@ -60,21 +60,21 @@ impl<const W: usize> Colours<W> {
         }
     }
 
-    /// Colours up to [`LANES`] subsets of the outline.
+    /// Colours up to [`LANES`] subsets of the listed set.
     #[inline(always)]
-    pub fn refine(&mut self, radius: usize, outline: &Outline<W>, sets: &[Set<W>]) {
-        self.load(outline, sets);
-        self.colour_by_degree(outline);
+    pub fn refine(&mut self, radius: usize, adjacency: &Adjacency<W>, sets: &[Set<W>]) {
+        self.load(adjacency, sets);
+        self.colour_by_degree(adjacency);
         for _ in 1..radius {
             std::mem::swap(&mut self.colours, &mut self.earlier);
             let end = Set::<W>::END;
             let (present, earlier) = (&self.present[..=end], &self.earlier[..=end]);
             let colours = &mut self.colours[..=end];
             let (mut sum, mut parities) = (Lanes::default(), Lanes::default());
-            for row in &outline.rows {
+            for row in &adjacency.rows {
                 let v = row.vertex();
                 let own = earlier[v].map(|own| own.wrapping_mul(0x6A09));
-                let around = outline.fold(
+                let around = adjacency.fold(
                     row,
                     own,
                     #[inline(always)]
@@ -91,9 +91,9 @@ impl<const W: usize> Colours<W> {
     }
 
     #[inline(always)]
-    fn load(&mut self, outline: &Outline<W>, sets: &[Set<W>]) {
+    fn load(&mut self, adjacency: &Adjacency<W>, sets: &[Set<W>]) {
         let (mut loaded, mut bits) = (usize::MAX, Lanes::default());
-        for row in &outline.rows {
+        for row in &adjacency.rows {
             let v = row.vertex();
             if loaded != v / 16 {
                 loaded = v / 16;
@@ -104,13 +104,13 @@ impl<const W: usize> Colours<W> {
     }
 
     #[inline(always)]
-    fn colour_by_degree(&mut self, outline: &Outline<W>) {
+    fn colour_by_degree(&mut self, adjacency: &Adjacency<W>) {
         let end = Set::<W>::END;
         let (present, colours) = (&self.present[..=end], &mut self.colours[..=end]);
         let (mut sum, mut degrees) = (Lanes::default(), [Lanes::default(); 3]);
-        for row in &outline.rows {
+        for row in &adjacency.rows {
             let v = row.vertex();
-            let count = outline.fold(
+            let count = adjacency.fold(
                 row,
                 Lanes::default(),
                 #[inline(always)]

@@ -110,9 +110,9 @@ mod tests {
             while known.value().is_none() {
                 let asked = rng.u32(0..80);
                 let options = rng.u64(..) & rng.u64(..) & rng.u64(..) & !(1 << value);
-                let glimpsed = known.with_options(options);
-                assert!(glimpsed.allows(value) && options >> glimpsed.least() & 1 == 0);
-                assert_eq!(known.and(glimpsed), glimpsed);
+                let prefiltered = known.with_options(options);
+                assert!(prefiltered.allows(value) && options >> prefiltered.least() & 1 == 0);
+                assert_eq!(known.and(prefiltered), prefiltered);
                 if known.doubts_option(asked) {
                     let reached = asked < value || (asked > value && rng.bool());
                     known = known.with_option(asked, reached);

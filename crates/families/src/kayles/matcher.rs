@@ -4,9 +4,9 @@
 //! is an isomorphism whatever the colours were. With good colours no choice is ever undone, and the
 //! cost is linear. After too many steps the answer is no, which only costs the caller a search.
 
+use super::adjacency::Adjacency;
 use super::board::Board;
 use super::colours::Colours;
-use super::outline::Outline;
 use super::set::Set;
 use crate::cpu::vectorised;
 
@@ -16,7 +16,7 @@ const STEPS: u32 = 32;
 
 pub(super) struct Matcher<'a, const W: usize> {
     board: &'a Board<W>,
-    outline: Outline<W>,
+    adjacency: Adjacency<W>,
     colours: Colours<W>,
     images: Vec<u16>,
     trail: Vec<Step<W>>,
@@ -36,7 +36,7 @@ struct Step<const W: usize> {
 impl<'a, const W: usize> Matcher<'a, W> {
     pub fn new(board: &'a Board<W>) -> Self {
         let (colours, images) = (Colours::new(), vec![0; board.vertices]);
-        Self { board, outline: Outline::new(), colours, images, trail: Vec::new() }
+        Self { board, adjacency: Adjacency::new(), colours, images, trail: Vec::new() }
     }
 
     /// Whether two connected positions were found to be isomorphic.
@@ -63,8 +63,8 @@ impl<'a, const W: usize> Matcher<'a, W> {
     fn find<const MIRROR: bool>(&mut self, from: Set<W>, to: Set<W>) -> bool {
         let mut found = self.backtrack::<MIRROR>(from, to, false);
         if found.is_none() {
-            self.outline.trace(self.board, from | to);
-            self.colours.refine(self.board.radius, &self.outline, &[from, to]);
+            self.adjacency.load(self.board, from | to);
+            self.colours.refine(self.board.radius, &self.adjacency, &[from, to]);
             found = self.backtrack::<MIRROR>(from, to, true);
         }
         found == Some(true)

@@ -12,18 +12,18 @@
 //!
 //! Arc Kayles also has a table of all [`subsets`], which [`choice`] uses where it suits the graph.
 
+mod adjacency;
 mod board;
 mod bucket;
 mod chains;
 mod choice;
 mod colours;
-mod experience;
 mod known;
 mod matcher;
+mod move_history;
 mod numbering;
 mod options;
 mod order;
-mod outline;
 mod pieces;
 mod recent;
 mod search;
@@ -64,14 +64,14 @@ pub struct Answer<Move> {
 }
 
 /// A move removes the two ends of an edge.
-pub fn arc_kayles(graph: &Graph, question: Question, budget: &Budget) -> Result<Answer<Edge>> {
-    solve(Rules::Arc, Methods::SearchOrSubsets, graph, question, budget)
+pub fn arc_kayles(graph: &Graph, wanted: Question, budget: &Budget) -> Result<Answer<Edge>> {
+    solve(Variant::Arc, Methods::SearchOrSubsets, graph, wanted, budget)
 }
 
 /// A move removes a vertex and its neighbours.
-pub fn node_kayles(graph: &Graph, question: Question, budget: &Budget) -> Result<Answer<u32>> {
+pub fn node_kayles(graph: &Graph, wanted: Question, budget: &Budget) -> Result<Answer<u32>> {
     let Answer { outcome, grundy, winning_moves, method } =
-        search(Rules::Node, graph, question, budget)?;
+        search(Variant::Node, graph, wanted, budget)?;
     let winning_moves = winning_moves.map(|moves| moves.into_iter().map(|(v, _)| v).collect());
     Ok(Answer { outcome, grundy, winning_moves, method })
 }
@@ -80,7 +80,7 @@ pub fn node_kayles(graph: &Graph, question: Question, budget: &Budget) -> Result
 pub type Edge = (u32, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Rules {
+enum Variant {
     Arc,
     Node,
 }
@@ -93,45 +93,50 @@ enum Methods {
 
 const SEARCH: &str = "search";
 
-fn search(rules: Rules, graph: &Graph, asked: Question, budget: &Budget) -> Result<Answer<Edge>> {
-    solve(rules, Methods::Search, graph, asked, budget)
+fn search(
+    variant: Variant,
+    graph: &Graph,
+    wanted: Question,
+    budget: &Budget,
+) -> Result<Answer<Edge>> {
+    solve(variant, Methods::Search, graph, wanted, budget)
 }
 
 fn solve(
-    rules: Rules,
+    variant: Variant,
     methods: Methods,
     graph: &Graph,
-    asked: Question,
+    wanted: Question,
     budget: &Budget,
 ) -> Result<Answer<Edge>> {
     let stands_alone = |vertices: &[u32]| {
         methods == Methods::SearchOrSubsets && choice::is_tabulable(graph, vertices)
     };
     let pieces = Pieces::of(graph, stands_alone, budget)?;
-    let game = Game { rules, methods, graph, pieces: &pieces, budget };
-    let most_moves = if asked.moves { graph.edge_count() + graph.vertex_count() } else { 0 };
+    let solver = PieceSolver { variant, methods, graph, pieces: &pieces, budget };
+    let most_moves = if wanted.moves { graph.edge_count() + graph.vertex_count() } else { 0 };
     let bytes = 4 * pieces.list.len() + 2 * size_of::<Edge>() * most_moves;
     let _memory = budget.reserve(bytes as u64, "the list of moves")?;
     let (mut wins, mut total, mut moves, mut method) = (false, 0, Vec::new(), SEARCH);
     if let Some((hardest, others)) = pieces.list.split_last() {
         let value =
-            |piece| Ok(game.solve(piece, Task { value: true, moves: false, rest: 0 })?.value);
+            |piece| Ok(solver.solve(piece, Task { value: true, moves: false, rest: 0 })?.value);
         let values = others.iter().map(value).collect::<Result<Vec<_>>>()?;
         let rest = values.iter().fold(0, |all, value| all ^ value);
         // A winning move in another piece depends on the value of this one.
-        let value = asked.grundy || (asked.moves && !others.is_empty());
-        let found = game.solve(hardest, Task { value, moves: asked.moves, rest })?;
+        let value = wanted.grundy || (wanted.moves && !others.is_empty());
+        let found = solver.solve(hardest, Task { value, moves: wanted.moves, rest })?;
         (wins, total, moves, method) = (found.wins, rest ^ found.value, found.moves, found.method);
-        for (piece, value) in others.iter().zip(values).filter(|_| wins && asked.moves) {
+        for (piece, value) in others.iter().zip(values).filter(|_| wins && wanted.moves) {
             let task = Task { value: false, moves: true, rest: total ^ value };
-            moves.append(&mut game.solve(piece, task)?.moves);
+            moves.append(&mut solver.solve(piece, task)?.moves);
         }
         moves.sort_unstable();
     }
     Ok(Answer {
         outcome: Outcome::win_if(wins),
-        grundy: asked.grundy.then_some(total),
-        winning_moves: asked.moves.then_some(moves),
+        grundy: wanted.grundy.then_some(total),
+        winning_moves: wanted.moves.then_some(moves),
         method,
     })
 }
@@ -152,15 +157,15 @@ struct Found {
     method: &'static str,
 }
 
-struct Game<'a> {
-    rules: Rules,
+struct PieceSolver<'a> {
+    variant: Variant,
     methods: Methods,
     graph: &'a Graph,
     pieces: &'a Pieces,
     budget: &'a Budget,
 }
 
-impl Game<'_> {
+impl PieceSolver<'_> {
     fn solve(&self, piece: &Piece, task: Task) -> Result<Found> {
         match self.methods {
             _ if piece.is_chain => Ok(self.solve_chain(piece, task)),
@@ -180,15 +185,15 @@ impl Game<'_> {
     }
 
     fn solve_chain(&self, piece: &Piece, task: Task) -> Found {
-        let (rules, length) = (self.rules, piece.vertices);
-        let value = chains::value(rules, length, piece.edges);
+        let (variant, length) = (self.variant, piece.vertices);
+        let value = chains::value(variant, length, piece.edges);
         let value_after = |(a, b): Edge| {
             if piece.edges == length {
                 return chains::opened_cycle(length);
             }
             let (a, b) = (self.pieces.index(piece, a), self.pieces.index(piece, b));
-            let reach = usize::from(rules == Rules::Node);
-            let side = |vertices: usize| chains::path(rules, vertices.saturating_sub(reach));
+            let reach = usize::from(variant == Variant::Node);
+            let side = |vertices: usize| chains::path(variant, vertices.saturating_sub(reach));
             side(a.min(b)) ^ side(length - 1 - a.max(b))
         };
         let moves = self.moves(piece, task).filter(|&edge| value_after(edge) == task.rest);
@@ -200,7 +205,7 @@ impl Game<'_> {
         let numbers =
             numbering::lengthwise(&self.rows::<W>(piece, |v| self.pieces.index(piece, v)));
         let index = |v| numbers[self.pieces.index(piece, v)];
-        let board = Board::<W>::new(self.rules, self.rows(piece, index), piece.diameter);
+        let board = Board::<W>::new(self.variant, self.rows(piece, index), piece.diameter);
         let whole = board.whole();
         Team::new(&board, self.budget)?.run(|search| {
             let value = if task.value { search.value(whole)? } else { 0 };
@@ -234,9 +239,9 @@ impl Game<'_> {
     fn moves(&self, piece: &Piece, task: Task) -> impl Iterator<Item = Edge> {
         let vertices = if task.moves { self.pieces.vertices(piece) } else { &[] };
         vertices.iter().flat_map(|v| {
-            let ends = match self.rules {
-                Rules::Arc => self.graph.neighbours(*v),
-                Rules::Node => std::slice::from_ref(v),
+            let ends = match self.variant {
+                Variant::Arc => self.graph.neighbours(*v),
+                Variant::Node => std::slice::from_ref(v),
             };
             ends.iter().filter(move |&end| end >= v).map(|&end| (*v, end))
         })

@@ -1,19 +1,19 @@
 //! Which option to try first.
 //!
-//! One option with the wanted value ends the question. So the options are tried from the cheapest
+//! One option with the wanted value ends the query. So the options are tried from the cheapest
 //! to check to the dearest: small positions first, and those about to fall apart. Options that
-//! [`Experience`] favours get a bonus, and so do central moves, which make neighbouring searches
+//! [`MoveHistory`] favours get a bonus, and so do central moves, which make neighbouring searches
 //! meet in the same positions.
 //!
 //! The table is read here by hash alone, without matching: a wrong entry can only spoil the order.
 //! The weights are in units of about one edge, and were fitted on grids of 35 to 44 cells.
 
 use super::board::{Board, Move};
-use super::experience::{Experience, Traits};
 use super::known::Known;
+use super::move_history::{Features, MoveHistory};
 use super::options::Part;
 use super::set::Set;
-use super::table::Table;
+use super::table::TranspositionTable;
 use crate::cpu::vectorised;
 
 /// For each of a vertex's first three neighbours, and for any other.
@@ -36,14 +36,14 @@ pub(super) enum Prospect {
     Yes,
     No,
     /// It takes a search, which is cheaper the lower this rank.
-    Unknown(f32, Traits),
+    Unknown(f32, Features),
 }
 
 /// Reads the hints on a sum's parts, whose values must add up to `wanted`. A smaller part with no
 /// hint is guessed to have the parity of its longest possible game.
 #[inline]
 pub(super) fn prospect<const W: usize>(
-    table: &Table<W>,
+    table: &TranspositionTable<W>,
     parts: &[Part<W>],
     mut wanted: u32,
 ) -> Prospect {
@@ -66,8 +66,8 @@ pub(super) fn prospect<const W: usize>(
             let lesser_values = VALUE_WEIGHT * wanted.saturating_sub(known.least()) as f32;
             let bonus = if known == Known::NOTHING { 0.0 } else { FAMILIAR_BONUS }
                 + if part.looks_symmetric { SYMMETRY_BONUS } else { 0.0 };
-            let traits = Traits::of(part, known, wanted, smaller > 0.0);
-            Prospect::Unknown(size(part) + smaller + lesser_values - bonus, traits)
+            let features = Features::of(part, known, wanted, smaller > 0.0);
+            Prospect::Unknown(size(part) + smaller + lesser_values - bonus, features)
         }
     }
 }
@@ -81,8 +81,8 @@ fn size<const W: usize>(part: &Part<W>) -> f32 {
 #[inline]
 pub(super) fn adjustment<const W: usize>(
     board: &Board<W>,
-    experience: &Experience,
-    (played, traits): (Move, Traits),
+    history: &MoveHistory,
+    (played, features): (Move, Features),
     left: Set<W>,
 ) -> f32 {
     let fragility = vectorised(
@@ -91,8 +91,8 @@ pub(super) fn adjustment<const W: usize>(
     );
     REMOTENESS_WEIGHT * board.remoteness(played)
         - FRAGILITY_WEIGHT * fragility
-        - SUCCESS_WEIGHT * experience.success(played)
-        - PROMISE_WEIGHT * experience.promise(traits)
+        - SUCCESS_WEIGHT * history.success(played)
+        - PROMISE_WEIGHT * history.promise(features)
 }
 
 /// How close a position is to falling apart. The first k vertices are one side of a cut, which

@@ -8,8 +8,8 @@
 //! uses such a vertex isolates that leaf, so it is the same as the move that uses the leaf; and a
 //! leaf stays for as long as its neighbour does.
 
-use super::Rules;
-use super::outline::{Outline, Row};
+use super::Variant;
+use super::adjacency::{Adjacency, Row};
 use super::set::Set;
 
 pub(super) const BATCH: usize = 32;
@@ -24,7 +24,7 @@ pub(super) struct Cut<const W: usize> {
 
 /// Each list has, for each vertex, the positions in which it has some property.
 pub(super) struct Splitter<const W: usize> {
-    rules: Rules,
+    variant: Variant,
     present: Vec<u32>,
     /// Has one neighbour, and is the first leaf of that neighbour.
     leaf: Vec<u32>,
@@ -34,15 +34,19 @@ pub(super) struct Splitter<const W: usize> {
 }
 
 impl<const W: usize> Splitter<W> {
-    pub fn new(rules: Rules) -> Self {
+    pub fn new(variant: Variant) -> Self {
         let flags = || vec![0; Set::<W>::END + 1];
-        Self { rules, present: flags(), leaf: flags(), bare: flags(), reached: flags() }
+        Self { variant, present: flags(), leaf: flags(), bare: flags(), reached: flags() }
     }
 
-    /// Takes subsets of the outline.
+    /// Takes subsets of the listed set.
     #[inline(always)]
-    pub fn split(&mut self, outline: &Outline<W>, positions: &[Set<W>; BATCH]) -> [Cut<W>; BATCH] {
-        let words = (0..W).filter(|&word| W == 1 || outline.set.0[word] != 0);
+    pub fn split(
+        &mut self,
+        adjacency: &Adjacency<W>,
+        positions: &[Set<W>; BATCH],
+    ) -> [Cut<W>; BATCH] {
+        let words = (0..W).filter(|&word| W == 1 || adjacency.set.0[word] != 0);
         for word in words.clone() {
             let (flags, mut bits) = (&mut self.present[64 * word..][..64], [0; BATCH]);
             for (bits, position) in bits.iter_mut().zip(positions) {
@@ -54,10 +58,10 @@ impl<const W: usize> Splitter<W> {
             }
             self.reached[64 * word..][..64].fill(0);
         }
-        if self.rules == Rules::Arc {
-            self.drop_covered(outline);
+        if self.variant == Variant::Arc {
+            self.drop_covered(adjacency);
         }
-        self.flood(outline);
+        self.flood(adjacency);
         let mut cuts = [Cut { main: Set::EMPTY, rest: Set::EMPTY }; BATCH];
         for word in words {
             let (all, main) = (by_position(&self.present, word), by_position(&self.reached, word));
@@ -71,44 +75,44 @@ impl<const W: usize> Splitter<W> {
 
     /// Keeps one leaf of each vertex that has any, and the vertices with a neighbour that has none.
     #[inline(always)]
-    fn drop_covered(&mut self, outline: &Outline<W>) {
+    fn drop_covered(&mut self, adjacency: &Adjacency<W>) {
         let end = Set::<W>::END;
         let (present, leaf, bare) =
             (&mut self.present[..=end], &mut self.leaf[..=end], &mut self.bare[..=end]);
-        for row in &outline.rows {
+        for row in &adjacency.rows {
             let count = |(one, two), u: usize| (one | present[u], two | one & present[u]);
-            let (v, (one, two)) = (row.vertex(), outline.fold(row, (0u32, 0u32), count));
+            let (v, (one, two)) = (row.vertex(), adjacency.fold(row, (0u32, 0u32), count));
             (leaf[v], bare[v]) = (present[v] & one & !two, present[v] & two);
         }
-        for row in &outline.rows {
+        for row in &adjacency.rows {
             let (v, here) = (row.vertex(), present[row.vertex()]);
-            let has_leaf = outline.fold(row, 0, |seen, u| {
+            let has_leaf = adjacency.fold(row, 0, |seen, u| {
                 leaf[u] &= !seen;
                 seen | leaf[u] & here
             });
             (present[v], bare[v]) = (has_leaf, bare[v] & !has_leaf);
         }
-        for row in &outline.rows {
+        for row in &adjacency.rows {
             let v = row.vertex();
-            present[v] |= leaf[v] | bare[v] & outline.fold(row, 0, |any, u| any | bare[u]);
+            present[v] |= leaf[v] | bare[v] & adjacency.fold(row, 0, |any, u| any | bare[u]);
         }
     }
 
     /// Finds the component of a vertex near the middle. Numbers follow distance, so one sweep
     /// outward finds most of it.
     #[inline(always)]
-    fn flood(&mut self, outline: &Outline<W>) {
+    fn flood(&mut self, adjacency: &Adjacency<W>) {
         let end = Set::<W>::END;
         let (present, reached) = (&self.present[..=end], &mut self.reached[..=end]);
-        let (lower, upper) = outline.rows.split_at(outline.rows.len() / 2);
+        let (lower, upper) = adjacency.rows.split_at(adjacency.rows.len() / 2);
         let mut seeded = 0;
         for row in upper.iter().chain(lower.iter().rev()) {
             let v = row.vertex();
-            reached[v] = present[v] & outline.fold(row, !seeded, |any, u| any | reached[u]);
+            reached[v] = present[v] & adjacency.fold(row, !seeded, |any, u| any | reached[u]);
             seeded |= present[v];
         }
-        while spread(outline, outline.rows.iter(), present, reached)
-            && spread(outline, outline.rows.iter().rev(), present, reached)
+        while spread(adjacency, adjacency.rows.iter(), present, reached)
+            && spread(adjacency, adjacency.rows.iter().rev(), present, reached)
         {}
     }
 }
@@ -116,7 +120,7 @@ impl<const W: usize> Splitter<W> {
 /// One sweep of a flood. Returns whether it reached more.
 #[inline(always)]
 fn spread<'a, const W: usize>(
-    outline: &Outline<W>,
+    adjacency: &Adjacency<W>,
     rows: impl Iterator<Item = &'a Row>,
     present: &[u32],
     reached: &mut [u32],
@@ -124,7 +128,7 @@ fn spread<'a, const W: usize>(
     let mut changed = 0;
     for row in rows {
         let (v, before) = (row.vertex(), reached[row.vertex()]);
-        reached[v] = present[v] & outline.fold(row, before, |any, u| any | reached[u]);
+        reached[v] = present[v] & adjacency.fold(row, before, |any, u| any | reached[u]);
         changed |= reached[v] ^ before;
     }
     changed != 0
@@ -179,21 +183,22 @@ mod tests {
         set.into_iter().filter(is_kept).collect()
     }
 
-    fn check_cuts<const W: usize>(rules: Rules, rng: &mut fastrand::Rng) {
+    fn check_cuts<const W: usize>(variant: Variant, rng: &mut fastrand::Rng) {
         let vertices = rng.u32(2..=64 * W as u32);
         let graph = Graph::random(vertices, rng.f64() * 7.0 / f64::from(vertices), rng);
         let row = |v| graph.neighbours(v).iter().map(|&u| u as usize).collect();
-        let board = Board::<W>::new(rules, graph.vertices().map(row).collect(), 1);
-        let (mut outline, mut splitter) = (Outline::new(), Splitter::new(rules));
+        let board = Board::<W>::new(variant, graph.vertices().map(row).collect(), 1);
+        let (mut adjacency, mut splitter) = (Adjacency::new(), Splitter::new(variant));
         for _ in 0..3 {
             let from = rng.usize(..board.vertices);
             let mut most_of = |set: Set<W>| set.into_iter().filter(|_| rng.u8(..8) > 0).collect();
             let whole: Set<W> = most_of((from..board.vertices).collect());
             let positions: [Set<W>; BATCH] = std::array::from_fn(|_| most_of(whole));
-            outline.trace(&board, whole);
-            let cuts = splitter.split(&outline, &positions);
+            adjacency.load(&board, whole);
+            let cuts = splitter.split(&adjacency, &positions);
             for (Cut { main, rest }, position) in cuts.into_iter().zip(positions) {
-                let kept = if rules == Rules::Arc { uncovered(&board, position) } else { position };
+                let kept =
+                    if variant == Variant::Arc { uncovered(&board, position) } else { position };
                 assert_eq!((main | rest, main & rest), (kept, Set::EMPTY));
                 assert_eq!(main, main.first().map_or(kept, |v| board.component(kept, v)));
             }
@@ -203,9 +208,9 @@ mod tests {
     #[test]
     fn cuts_agree_with_one_position_at_a_time() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for rules in [Rules::Arc, Rules::Node].repeat(50) {
-            check_cuts::<1>(rules, &mut rng);
-            check_cuts::<4>(rules, &mut rng);
+        for variant in [Variant::Arc, Variant::Node].repeat(50) {
+            check_cuts::<1>(variant, &mut rng);
+            check_cuts::<4>(variant, &mut rng);
         }
     }
 }

@@ -15,7 +15,7 @@ use std::sync::{Mutex, OnceLock};
 
 use winnable_core::{Budget, Reservation, Result};
 
-use super::bucket::{Bucket, Entry, LINE_WORDS, Layout, MOST_WORTH, SLOTS};
+use super::bucket::{Bucket, BucketLayout, Entry, LINE_WORDS, MOST_WORTH, SLOTS};
 use super::known::Known;
 use super::set::Set;
 
@@ -27,12 +27,12 @@ const MOST_BUCKETS: usize = 1 << 30;
 const WORTH_OF_A_USE: u8 = 2;
 const WORTH_OF_MANY_USES: u8 = 8;
 
-pub(super) struct Table<const W: usize> {
+pub(super) struct TranspositionTable<const W: usize> {
     /// The first two have [`STEP`] buckets, and each later one twice as many as the last. Their
     /// pages take no memory until they are written.
     segments: [OnceLock<Box<[AtomicU32]>>; 28],
     buckets: AtomicUsize,
-    layout: Layout,
+    layout: BucketLayout,
     memory: Mutex<Reservation>,
     /// The bytes that the table leaves for the searches' own stacks.
     headroom: u64,
@@ -43,9 +43,9 @@ fn tag(hash: u64) -> u32 {
     (hash / STEP as u64) as u32 | 1 << 31
 }
 
-impl<const W: usize> Table<W> {
+impl<const W: usize> TranspositionTable<W> {
     pub fn new(vertices: usize, budget: &Budget, headroom: u64) -> Result<Self> {
-        let layout = Layout::new(vertices);
+        let layout = BucketLayout::new(vertices);
         let words = STEP * layout.bucket_words();
         let memory = budget.reserve(4 * words as u64, "the table of positions")?;
         let segments: [OnceLock<_>; _] = Default::default();

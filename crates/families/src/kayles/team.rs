@@ -8,12 +8,12 @@ use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use winnable_core::{Budget, Error, ErrorKind, Result};
+use winnable_core::{Budget, Result};
 
 use super::board::Board;
 use super::options::{Options, Part};
-use super::search::{Search, Stop};
-use super::table::Table;
+use super::search::{SearchThread, Stop};
+use super::table::TranspositionTable;
 
 /// Smaller positions are solved before another thread could help.
 pub(super) const WORTH_SHARING: u16 = 19;
@@ -23,7 +23,7 @@ const BUSY_SLOTS: usize = 1 << 10;
 
 pub(super) struct Team<'a, const W: usize> {
     pub board: &'a Board<W>,
-    pub table: Table<W>,
+    pub table: TranspositionTable<W>,
     pub budget: &'a Budget,
     threads: usize,
     /// The hashes of the positions being searched. It is only advice, so slots may be overwritten.
@@ -45,7 +45,7 @@ impl<'a, const W: usize> Team<'a, W> {
             if stacks < 1 << 20 { stacks } else { stacks.min(budget.memory_limit() / 2) };
         Ok(Self {
             board,
-            table: Table::new(board.vertices, budget, headroom)?,
+            table: TranspositionTable::new(board.vertices, budget, headroom)?,
             budget,
             threads,
             busy: (0..if threads > 1 { BUSY_SLOTS } else { 0 })
@@ -60,49 +60,40 @@ impl<'a, const W: usize> Team<'a, W> {
     /// Runs `job` on every thread, and returns the first answer.
     pub fn run<T: Send>(
         &self,
-        job: impl Fn(&mut Search<W>) -> Result<T, Stop> + Sync,
+        job: impl Fn(&mut SearchThread<W>) -> Result<T, Stop> + Sync,
     ) -> Result<T> {
-        let searches = self.recruit()?;
-        let work = |mut search: Search<W>| {
+        let (own, helpers) = (SearchThread::new(self)?, self.helpers()?);
+        let work = |mut search: SearchThread<W>| {
             let result = job(&mut search);
             self.finished.store(true, Relaxed);
             result
         };
-        let mut results = Vec::new();
-        if W == 1 && searches.len() == 1 {
-            results.extend(searches.into_iter().map(work));
-        } else {
-            // The search recurses once for each move of a game.
-            let stack = (2 << 20) + self.board.vertices * 64 * (size_of::<Part<W>>() + 32);
-            thread::scope(|scope| {
-                let spawn = |search| {
-                    let builder = thread::Builder::new().stack_size(stack);
-                    builder.spawn_scoped(scope, || work(search)).ok()
-                };
-                let threads: Vec<_> = searches.into_iter().map_while(spawn).collect();
-                let joined = threads.into_iter().map(thread::ScopedJoinHandle::join);
-                results.extend(joined.map(|end| end.unwrap_or_else(|panic| resume_unwind(panic))));
-            });
-        }
-        let mut failure = Error::new(ErrorKind::MemoryLimit, "the system cannot start a thread");
+        let results: Vec<_> = thread::scope(|scope| {
+            // If the system refuses a thread, the others do its share.
+            let spawn = |search| thread::Builder::new().spawn_scoped(scope, || work(search)).ok();
+            let helpers: Vec<_> = helpers.into_iter().map_while(spawn).collect();
+            let joined = helpers.into_iter().map(thread::ScopedJoinHandle::join);
+            let theirs = joined.map(|end| end.unwrap_or_else(|panic| resume_unwind(panic)));
+            std::iter::once(work(own)).chain(theirs).collect()
+        });
+        let mut failure = None;
         for result in results {
             match result {
                 Ok(answer) => return Ok(answer),
-                Err(Stop::Failed(error)) => failure = error,
+                Err(Stop::Failed(error)) => failure = Some(error),
                 Err(Stop::Overtaken { .. }) => {}
             }
         }
-        Err(failure)
+        Err(failure.expect("the first thread to end was not overtaken"))
     }
 
-    /// One search, and more while the threads and an eighth of the memory last.
-    fn recruit(&self) -> Result<Vec<Search<'_, W>>> {
-        let mut searches = vec![Search::new(self)?];
-        if self.threads > 1 {
-            let _kept_free = self.budget.reserve(self.budget.memory_left() / 8 * 7, "the table")?;
-            searches.extend((1..self.threads).map_while(|_| Search::new(self).ok()));
+    /// More searches, while the threads and an eighth of the memory last.
+    fn helpers(&self) -> Result<Vec<SearchThread<'_, W>>> {
+        if self.threads == 1 {
+            return Ok(Vec::new());
         }
-        Ok(searches)
+        let _kept_free = self.budget.reserve(self.budget.memory_left() / 8 * 7, "the table")?;
+        Ok((1..self.threads).map_while(|_| SearchThread::new(self).ok()).collect())
     }
 
     pub fn is_finished(&self) -> bool {

@@ -15,13 +15,13 @@ struct Oracle {
 }
 
 impl Oracle {
-    fn answer(rules: Rules, graph: &Graph) -> Answer<Edge> {
+    fn answer(variant: Variant, graph: &Graph) -> Answer<Edge> {
         let around = |v| graph.neighbours(v).iter().fold(1 << v, |set, u| set | 1 << u);
-        let moves: Vec<(Edge, u128, u128)> = match rules {
-            Rules::Arc => {
+        let moves: Vec<(Edge, u128, u128)> = match variant {
+            Variant::Arc => {
                 graph.edges().map(|(a, b)| ((a, b), 1 << a | 1 << b, 1 << a | 1 << b)).collect()
             }
-            Rules::Node => graph.vertices().map(|v| ((v, v), 1 << v, around(v))).collect(),
+            Variant::Node => graph.vertices().map(|v| ((v, v), 1 << v, around(v))).collect(),
         };
         let mut oracle = Self { moves: moves.clone(), values: HashMap::new() };
         let whole = (1 << graph.vertex_count()) - 1;
@@ -51,22 +51,22 @@ impl Oracle {
     }
 }
 
-fn compare(rules: Rules, graph: &Graph) {
-    let expected = Oracle::answer(rules, graph);
+fn compare(variant: Variant, graph: &Graph) {
+    let expected = Oracle::answer(variant, graph);
     for (grundy, moves) in [(true, true), (false, false), (false, true)] {
-        let found = search(rules, graph, Question { grundy, moves }, &Budget::default()).unwrap();
+        let found = search(variant, graph, Question { grundy, moves }, &Budget::default()).unwrap();
         let expected = Answer {
             grundy: expected.grundy.filter(|_| grundy),
             winning_moves: expected.winning_moves.clone().filter(|_| moves),
             ..expected
         };
-        assert_eq!(found, expected, "{rules:?} on {:?}", graph.edges().collect::<Vec<_>>());
+        assert_eq!(found, expected, "{variant:?} on {:?}", graph.edges().collect::<Vec<_>>());
     }
 }
 
 fn compare_both(graph: &Graph) {
-    compare(Rules::Arc, graph);
-    compare(Rules::Node, graph);
+    compare(Variant::Arc, graph);
+    compare(Variant::Node, graph);
 }
 
 fn graph(vertices: u32, edges: impl IntoIterator<Item = Edge>) -> Graph {
@@ -80,9 +80,9 @@ fn grid(rows: u32, columns: u32) -> Graph {
     graph(cells, across.chain((columns..cells).map(|v| (v - columns, v))))
 }
 
-fn grundy(rules: Rules, graph: &Graph) -> u32 {
-    let question = Question { grundy: true, moves: false };
-    search(rules, graph, question, &Budget::default()).unwrap().grundy.unwrap()
+fn grundy(variant: Variant, graph: &Graph) -> u32 {
+    let wanted = Question { grundy: true, moves: false };
+    search(variant, graph, wanted, &Budget::default()).unwrap().grundy.unwrap()
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn grids_with_holes_and_chords_agree_with_the_table_of_subsets() {
         let chords: Vec<_> = (0..rng.u32(..3)).map(|v| (v, rng.u32(3..vertices))).collect();
         let board = graph(vertices, whole.edges().filter(|_| rng.u8(..12) > 0).chain(chords));
         let tabled = arc_kayles(&board, EVERYTHING, &Budget::default()).unwrap();
-        let searched = search(Rules::Arc, &board, EVERYTHING, &Budget::default()).unwrap();
+        let searched = search(Variant::Arc, &board, EVERYTHING, &Budget::default()).unwrap();
         assert_ne!(tabled.method, searched.method);
         assert_eq!(Answer { method: SEARCH, ..tabled }, searched);
     }
@@ -163,10 +163,10 @@ fn circulant_graphs_agree_with_the_oracle() {
 fn wide_graphs_agree_with_the_oracle() {
     let mut rng = fastrand::Rng::with_seed(4);
     for vertices in [63, 64, 65, 100, 127] {
-        compare(Rules::Node, &Graph::random(vertices, 0.7, &mut rng));
+        compare(Variant::Node, &Graph::random(vertices, 0.7, &mut rng));
     }
     let hubs = (3..70).flat_map(|v| (0..3).map(move |hub| (hub, v))).filter(|_| rng.bool());
-    compare(Rules::Arc, &graph(70, hubs));
+    compare(Variant::Arc, &graph(70, hubs));
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn a_leaf_doubled_changes_no_path_at_any_width() {
     for length in [70, 150, 300] {
         let forked = graph(length + 1, (1..length).map(|v| (v - 1, v)).chain([(1, length)]));
         let path = grid(1, length);
-        assert_eq!(grundy(Rules::Arc, &forked), grundy(Rules::Arc, &path), "{length}");
+        assert_eq!(grundy(Variant::Arc, &forked), grundy(Variant::Arc, &path), "{length}");
     }
 }
 
@@ -185,12 +185,12 @@ fn many_components_add_up() {
     let shifted = (0..).step_by(9).zip(&parts);
     let whole =
         graph(270, shifted.flat_map(|(by, part)| part.edges().map(move |(a, b)| (a + by, b + by))));
-    let values = parts.iter().map(|part| Oracle::answer(Rules::Arc, part).grundy.unwrap());
+    let values = parts.iter().map(|part| Oracle::answer(Variant::Arc, part).grundy.unwrap());
     let answer = arc_kayles(&whole, EVERYTHING, &Budget::default()).unwrap();
     assert_eq!(answer.grundy, values.reduce(|a, b| a ^ b));
     let wins = |&(a, b): &Edge| {
         let left = whole.edges().filter(|&(u, v)| ![u, v].iter().any(|end| [a, b].contains(end)));
-        grundy(Rules::Arc, &graph(270, left)) == 0
+        grundy(Variant::Arc, &graph(270, left)) == 0
     };
     let expected: Vec<_> = whole.edges().filter(wins).collect();
     assert!(!expected.is_empty());
@@ -199,10 +199,10 @@ fn many_components_add_up() {
 
 #[test]
 fn mirror_strategies_settle_large_grids() {
-    assert_eq!(grundy(Rules::Arc, &grid(20, 30)), 0);
-    assert_eq!(grundy(Rules::Node, &grid(12, 12)), 0);
-    for (rules, board) in [(Rules::Arc, grid(10, 11)), (Rules::Node, grid(11, 11))] {
-        let answer = search(rules, &board, Question::default(), &Budget::default()).unwrap();
+    assert_eq!(grundy(Variant::Arc, &grid(20, 30)), 0);
+    assert_eq!(grundy(Variant::Node, &grid(12, 12)), 0);
+    for (variant, board) in [(Variant::Arc, grid(10, 11)), (Variant::Node, grid(11, 11))] {
+        let answer = search(variant, &board, Question::default(), &Budget::default()).unwrap();
         assert_eq!(answer.outcome, Outcome::Win);
     }
 }
@@ -212,7 +212,7 @@ fn threads_and_a_full_table_change_no_answer() {
     let board = grid(4, 7);
     let solve = |threads, memory| {
         let limits = Limits { threads: Some(threads), memory, time: None };
-        search(Rules::Arc, &board, EVERYTHING, &Budget::new(limits, None)).unwrap()
+        search(Variant::Arc, &board, EVERYTHING, &Budget::new(limits, None)).unwrap()
     };
     let expected = solve(1, None);
     assert_eq!(expected.grundy, Some(3));

@@ -7,8 +7,6 @@
 //! byte:  | outside | column: 3 bits | row: 4 bits |        wanted = rows[row] >> column & 1
 //! ```
 
-#![allow(unsafe_code, reason = "this is a vector kernel")]
-
 pub(super) const WIDTH: usize = 128;
 
 /// Values from `start`, a multiple of [`WIDTH`]. Bit `i` of `wanted` stands for `start + i`.
@@ -25,9 +23,11 @@ impl Window {
     pub fn strike(&mut self, a: &[u16], b: &[u16], bound: usize) -> usize {
         // Narrowing takes its input as signed.
         #[cfg(target_arch = "x86_64")]
-        if bound <= 1 << 15 && is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has AVX2, the one feature that the function enables.
-            return unsafe { self.strike_with_avx2(a, b) };
+        if let Some(simd) = pulp::x86::V3::try_new().filter(|_| bound <= 1 << 15) {
+            return crate::cpu::vectorised(
+                #[inline(always)]
+                || self.strike_with_avx2(simd, a, b),
+            );
         }
         let _ = bound;
         self.strike_one_by_one(a, b)
@@ -42,64 +42,65 @@ impl Window {
     }
 
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn strike_with_avx2(&mut self, a: &[u16], b: &[u16]) -> usize {
-        use std::arch::x86_64::*;
-
+    #[inline(always)]
+    fn strike_with_avx2(&mut self, simd: pulp::x86::V3, a: &[u16], b: &[u16]) -> usize {
         use bytemuck::cast;
 
         type Block = [[u16; 16]; 4];
         const BLOCK: usize = 64;
 
         let Some(last) = a.len().checked_sub(BLOCK) else { return self.strike_one_by_one(a, b) };
-        let (start, nibble) = (_mm256_set1_epi16(self.start as i16), _mm256_set1_epi8(15));
-        let columns = _mm256_set1_epi64x(i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
-        let mut rows = _mm256_setzero_si256();
+        let (avx, avx2) = (simd.avx, simd.avx2);
+        let (start, nibble) = (cast([self.start; 16]), cast([15u8; 32]));
+        let (zero, columns) = (cast([0u8; 32]), cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 4]));
+        let mut rows = zero;
         for (column, bits) in cast::<_, [u16; 8]>(self.wanted).into_iter().enumerate() {
-            let halves = _mm256_shuffle_epi8(
-                _mm256_set1_epi16(bits as i16),
-                _mm256_set_epi64x(0x0101_0101_0101_0101, 0, 0x0101_0101_0101_0101, 0),
-            );
-            let is_set = _mm256_cmpeq_epi8(_mm256_and_si256(halves, columns), columns);
-            rows = _mm256_or_si256(
-                rows,
-                _mm256_and_si256(is_set, _mm256_set1_epi8((1u8 << column) as i8)),
-            );
+            let halves = avx2._mm256_shuffle_epi8(cast([bits; 16]), cast([[[0u8; 8], [1; 8]]; 2]));
+            let is_set = avx2._mm256_cmpeq_epi8(avx2._mm256_and_si256(halves, columns), columns);
+            let bit = avx2._mm256_and_si256(is_set, cast([1u8 << column; 32]));
+            rows = avx2._mm256_or_si256(rows, bit);
         }
-        let row_numbers = cast::<[[u8; 16]; 2], __m256i>([std::array::from_fn(|row| row as u8); 2]);
-        let column_of = |bytes| {
-            _mm256_shuffle_epi8(columns, _mm256_and_si256(_mm256_srli_epi16(bytes, 4), nibble))
-        };
-        let hits =
-            |rows, bytes| _mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), column_of(bytes));
+        let row_numbers = cast::<[[u8; 16]; 2], _>([std::array::from_fn(|row| row as u8); 2]);
+        // A closure might be compiled apart, without AVX2.
+        macro_rules! column_of {
+            ($bytes:expr) => {{
+                let numbers = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>($bytes), nibble);
+                avx2._mm256_shuffle_epi8(columns, numbers)
+            }};
+        }
 
         // The last block overlaps the one before it, which does no harm.
         let (whole_a, whole_b) = (a.as_chunks::<BLOCK>().0, b.as_chunks::<BLOCK>().0);
         let tail = a[last..].first_chunk().zip(b[last..].first_chunk());
         for (index, (a, b)) in whole_a.iter().zip(whole_b).chain(tail).enumerate() {
             let (a, b): (&Block, &Block) = (bytemuck::cast_ref(a), bytemuck::cast_ref(b));
-            let offsets = |part: usize| {
-                _mm256_xor_si256(_mm256_xor_si256(cast(a[part]), start), cast(b[part]))
-            };
-            let halves = [
-                _mm256_packus_epi16(offsets(0), offsets(1)),
-                _mm256_packus_epi16(offsets(2), offsets(3)),
-            ];
-            let any = _mm256_or_si256(hits(rows, halves[0]), hits(rows, halves[1]));
-            if _mm256_testz_si256(any, any) == 1 {
+            macro_rules! look_up {
+                ($part:literal) => {{
+                    let first = avx2._mm256_xor_si256(cast(a[$part]), cast(b[$part]));
+                    let second = avx2._mm256_xor_si256(cast(a[$part + 1]), cast(b[$part + 1]));
+                    let bytes = avx2._mm256_packus_epi16(
+                        avx2._mm256_xor_si256(first, start),
+                        avx2._mm256_xor_si256(second, start),
+                    );
+                    let row = avx2._mm256_shuffle_epi8(rows, bytes);
+                    (bytes, avx2._mm256_and_si256(row, column_of!(bytes)))
+                }};
+            }
+            let ((low, low_hits), (high, high_hits)) = (look_up!(0), look_up!(2));
+            let any = avx2._mm256_or_si256(low_hits, high_hits);
+            if avx._mm256_testz_si256(any, any) == 1 {
                 continue;
             }
-            let missed = |bytes| {
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(hits(rows, bytes), _mm256_setzero_si256()))
-                    as u32
-            };
-            let mut lanes = !(u64::from(missed(halves[0])) | u64::from(missed(halves[1])) << 32);
-            let found: [u8; BLOCK] = cast(halves);
+            let mut lanes = !cast::<_, u64>([
+                avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(low_hits, zero)),
+                avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(high_hits, zero)),
+            ]);
+            let found: [u8; BLOCK] = cast([low, high]);
             while lanes != 0 {
                 let offset = found[lanes.trailing_zeros() as usize];
-                let all = _mm256_set1_epi8(offset as i8);
-                let row = _mm256_cmpeq_epi8(row_numbers, _mm256_and_si256(all, nibble));
-                rows = _mm256_andnot_si256(_mm256_and_si256(row, column_of(all)), rows);
+                let all = avx._mm256_set1_epi8(offset as i8);
+                let row = avx2._mm256_cmpeq_epi8(row_numbers, avx2._mm256_and_si256(all, nibble));
+                rows = avx2._mm256_andnot_si256(avx2._mm256_and_si256(row, column_of!(all)), rows);
                 self.wanted &= !(1 << (offset & 127));
                 lanes &= lanes - 1;
             }

@@ -1,13 +1,13 @@
 //! Terms as C++11 functions that agree with their Python for inputs of up to 10^18.
 //!
-//! [`Reach`] says where a step could pass 64 bits, and where `/` or `%` could meet a negative
+//! [`Magnitude`] says where a step could pass 64 bits, and where `/` or `%` could meet a negative
 //! number, which C++ rounds the other way.
 
 mod helpers;
 
 use crate::fold::{Fold, List, Slice, Total};
+use crate::magnitude::Magnitude;
 use crate::operator::{Binary, Unary};
-use crate::reach::Reach;
 use crate::samples::{Kind, Name};
 use crate::term::Term;
 use crate::text::{Rank, Text, fresh, listed, shared_symbol};
@@ -15,7 +15,7 @@ use helpers::{HEADERS, HELPERS, RESERVED};
 
 /// One function for each named term, after the headers and helpers that they need.
 pub(crate) fn cpp(functions: &[(&str, &Term)], names: &[Name]) -> String {
-    let narrow = functions.iter().all(|(_, term)| Reach::of(term, names).fits_64_bits());
+    let narrow = functions.iter().all(|(_, term)| Magnitude::of(term, names).fits_64_bits());
     let int = if narrow { "long long" } else { "__int128" };
     let function = |&(name, term): &(&str, &Term)| Printer::new(names, int).function(name, term);
     let mut code = functions.iter().map(function).collect::<Vec<_>>().join("\n\n");
@@ -39,7 +39,7 @@ struct Printer<'a> {
     /// The folds that have a variable already.
     folds: Vec<(Fold, Text)>,
     /// The current fold's item.
-    item: Option<(Text, Reach)>,
+    item: Option<(Text, Magnitude)>,
 }
 
 impl<'a> Printer<'a> {
@@ -150,8 +150,8 @@ impl<'a> Printer<'a> {
     fn binary(&self, op: Binary, sides: &[Term; 2], left: &Text, right: &Text) -> Text {
         let call = |function: &str| Text::atom(format!("{function}({left}, {right})"));
         let signed = sides.iter().any(|side| match &self.item {
-            Some((_, item)) => Reach::within(side, self.names, *item).signed,
-            None => Reach::of(side, self.names).signed,
+            Some((_, item)) => Magnitude::within(side, self.names, *item).signed,
+            None => Magnitude::of(side, self.names).signed,
         });
         match op {
             Binary::Div if signed => call("floor_div"),
@@ -182,7 +182,7 @@ impl<'a> Printer<'a> {
             return value.clone();
         }
         let (head, item) = self.each(&fold.list);
-        let outer = self.item.replace((item, Reach::of_items(&fold.list, self.names)));
+        let outer = self.item.replace((item, Magnitude::of_items(&fold.list, self.names)));
         let body = self.term(&fold.body);
         self.item = outer;
         let int = self.int;

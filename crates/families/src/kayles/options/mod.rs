@@ -1,23 +1,23 @@
 //! The options of the positions on a search's path, worked out in two steps.
 //!
-//! Most questions end at the first, a [`glance`] that cuts each option in two and finds both halves
+//! Most queries end at the first, a [`prefilter`] that cuts each option in two and finds both halves
 //! among the recent values. Only the others pay for [`sums`] of parts that the table can recognise.
 
-mod glance;
+mod prefilter;
 mod sums;
 
 use std::ops::Range;
 
 use winnable_core::{Meter, Reservation, Result};
 
+use super::adjacency::Adjacency;
 use super::board::{Board, Component, Move};
 use super::colours::Colours;
 use super::matcher::Matcher;
-use super::outline::Outline;
 use super::recent::{Recent, UNKNOWN};
 use super::set::Set;
 use super::split::{BATCH, Cut, Splitter};
-use super::table::Table;
+use super::table::TranspositionTable;
 
 /// A connected position whose value is not yet at hand.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) struct Sum {
 
 /// Four stacks, which grow as the search goes down and shrink as it comes back. A position's `i`th
 /// cut and `i`th sum are what its `i`th move leaves. Both are made a batch at a time, since one of
-/// the first often ends the question.
+/// the first often ends the query.
 pub(super) struct Options<'a, const W: usize> {
     pub moves: Vec<Move>,
     cuts: Vec<Cut<W>>,
@@ -47,10 +47,10 @@ pub(super) struct Options<'a, const W: usize> {
     pub matcher: Matcher<'a, W>,
     pub recent: Recent<W>,
     /// The values of the latest batch of cuts, or [`UNKNOWN`].
-    glimpsed: [u16; BATCH],
+    prefiltered: [u16; BATCH],
     board: &'a Board<W>,
-    table: &'a Table<W>,
-    outline: Outline<W>,
+    table: &'a TranspositionTable<W>,
+    adjacency: Adjacency<W>,
     splitter: Splitter<W>,
     colours: Colours<W>,
     memory: Reservation,
@@ -70,7 +70,11 @@ impl<'a, const W: usize> Options<'a, W> {
     /// What a typical option takes on the stacks.
     pub const BYTES_EACH: usize = size_of::<(Move, Cut<W>, Sum, Part<W>)>();
 
-    pub fn new(board: &'a Board<W>, table: &'a Table<W>, meter: Meter) -> Result<Self> {
+    pub fn new(
+        board: &'a Board<W>,
+        table: &'a TranspositionTable<W>,
+        meter: Meter,
+    ) -> Result<Self> {
         let scratch = Set::<W>::END * 512 + board.vertices * 32 * W + board.edges * 16;
         Ok(Self {
             memory: meter.budget().reserve(scratch as u64, "the search's stack")?,
@@ -80,11 +84,11 @@ impl<'a, const W: usize> Options<'a, W> {
             parts: Vec::new(),
             matcher: Matcher::new(board),
             recent: Recent::new(meter.budget())?,
-            glimpsed: [UNKNOWN; BATCH],
+            prefiltered: [UNKNOWN; BATCH],
             board,
             table,
-            outline: Outline::new(),
-            splitter: Splitter::new(board.rules),
+            adjacency: Adjacency::new(),
+            splitter: Splitter::new(board.variant),
             colours: Colours::new(),
             meter,
         })
@@ -107,9 +111,9 @@ impl<'a, const W: usize> Options<'a, W> {
     pub fn push_position(&mut self, set: Set<W>) -> Result<()> {
         let (mark, mut positions) = (self.mark(), [Set::EMPTY; BATCH]);
         positions[0] = self.board.without_spare_twins(set, set);
-        self.outline.trace(self.board, set);
+        self.adjacency.load(self.board, set);
         self.memory.make_room(&mut self.cuts, 1)?;
-        self.cuts.push(self.splitter.split(&self.outline, &positions)[0]);
+        self.cuts.push(self.splitter.split(&self.adjacency, &positions)[0]);
         self.push_sums(set, mark).map(drop)
     }
 

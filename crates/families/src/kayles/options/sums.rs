@@ -17,15 +17,15 @@ impl<const W: usize> Options<'_, W> {
     #[inline(never)]
     pub fn push_sums(&mut self, position: Set<W>, mark: Mark) -> Result<bool> {
         let next = mark.cuts + (self.sums.len() - mark.sums);
-        if next == self.cuts.len() && self.glance(position, mark)?.is_none() {
+        if next == self.cuts.len() && self.prefilter(position, mark)?.is_none() {
             return Ok(false);
         }
         vectorised(
             #[inline(always)]
             || {
                 let batch = self.mark();
-                self.outline.trace(self.board, position);
-                self.meter.tick(((self.board.radius + W) * self.outline.size()) as u64)?;
+                self.adjacency.load(self.board, position);
+                self.meter.tick(((self.board.radius + W) * self.adjacency.size()) as u64)?;
                 self.memory.make_room(&mut self.sums, BATCH)?;
                 for cut in next..self.cuts.len().min(next + BATCH) {
                     self.push_sum(self.cuts[cut])?;
@@ -72,7 +72,7 @@ impl<const W: usize> Options<'_, W> {
             for (set, part) in sets.iter_mut().zip(&*batch) {
                 *set = part.shape.set;
             }
-            self.colours.refine(self.board.radius, &self.outline, &sets);
+            self.colours.refine(self.board.radius, &self.adjacency, &sets);
             for (lane, part) in batch.iter_mut().enumerate() {
                 let [two, three, more] = self.colours.degrees(lane);
                 part.shape.degrees = [part.shape.set.len() as u16, two, three, more];

@@ -3,18 +3,18 @@
 //! It asks "is this position's value k?" rather than "what is its value?", after Lemoine and
 //! Viennot's couples. A sum has the value k when its largest part has k xor the others' values, so
 //! that part needs no full value. A part's value is not k as soon as one option's is, or if it is
-//! some lesser number, and each such question stops at the first option that settles it.
+//! some lesser number, and each such query stops at the first option that settles it.
 
 mod agenda;
-mod help;
+mod shared;
 
 use std::ops::Range;
 
 use winnable_core::{Error, Reservation, Result};
 
 use super::board::Move;
-use super::experience::Experience;
 use super::known::Known;
+use super::move_history::MoveHistory;
 use super::options::{Mark, Options, Part, Sum};
 use super::recent::UNKNOWN;
 use super::set::Set;
@@ -24,7 +24,7 @@ use agenda::Candidate;
 /// Why a search came back with no answer.
 pub(super) enum Stop {
     Failed(Error),
-    /// Another thread has answered the open question at this depth, or with `None` the whole job.
+    /// Another thread has answered the open query at this depth, or with `None` the whole job.
     Overtaken {
         depth: Option<usize>,
     },
@@ -36,21 +36,21 @@ impl From<Error> for Stop {
     }
 }
 
-/// Steps between two looks at the limits and at the other threads' work.
+/// Nodes between two looks at the limits and at the other threads' work.
 const REPORT_INTERVAL: u64 = 64;
-const STEPS_PER_RECENT_SLOT: u64 = 8;
-/// An exact value answers every question, so its entry is worth more than its work.
+const NODES_PER_RECENT_SLOT: u64 = 8;
+/// An exact value answers every query, so its entry is worth more than its work.
 const WORTH_OF_A_VALUE: u8 = 5;
 
-/// A larger part gets one glance. Its options are dear, and a mirror among the first may end it.
-const GLANCED_WHOLE: u16 = 64;
+/// A larger part gets one batch of the prefilter. Its options are dear, and a mirror among the first may end it.
+const PREFILTERED_WHOLE: u16 = 64;
 
 /// Stands for the last move of a position that no move has led to.
 const NO_MOVE: Move = (0, u16::MAX);
 
 /// Has this part an option with that value?
 #[derive(Clone, Copy)]
-struct Question<const W: usize> {
+struct Query<const W: usize> {
     part: Part<W>,
     value: u32,
     /// Where the part's options start.
@@ -59,34 +59,34 @@ struct Question<const W: usize> {
     last: Move,
 }
 
-pub(super) struct Search<'a, const W: usize> {
+pub(super) struct SearchThread<'a, const W: usize> {
     team: &'a Team<'a, W>,
     options: Options<'a, W>,
     /// A stack of the options still to try.
     agenda: Vec<Candidate>,
     /// A stack of the moves that gave some option the value that it was wanted to have itself.
     replies: Vec<Move>,
-    /// The questions on the path that other threads may answer.
-    open: Vec<Question<W>>,
-    experience: Experience,
-    /// The glances and the questions so far.
-    steps: u64,
+    /// The queries on the path that other threads may answer.
+    open: Vec<Query<W>>,
+    history: MoveHistory,
+    /// The prefilters and the queries so far.
+    nodes: u64,
     /// The answers since the last report that took a search of some option.
     dear: u64,
     memory: Reservation,
 }
 
-impl<'a, const W: usize> Search<'a, W> {
+impl<'a, const W: usize> SearchThread<'a, W> {
     pub fn new(team: &'a Team<'a, W>) -> Result<Self> {
         Ok(Self {
-            memory: team.budget.reserve(Experience::MOST_BYTES as u64, "the search's stack")?,
+            memory: team.budget.reserve(MoveHistory::MOST_BYTES as u64, "the search's stack")?,
             team,
             options: Options::new(team.board, &team.table, team.budget.meter())?,
             agenda: Vec::new(),
             replies: Vec::new(),
             open: Vec::new(),
-            experience: Experience::new(team.board),
-            steps: 0,
+            history: MoveHistory::new(team.board),
+            nodes: 0,
             dear: 0,
         })
     }
@@ -116,7 +116,7 @@ impl<'a, const W: usize> Search<'a, W> {
         parts.try_fold(0, |total, part| Ok(total ^ self.settle(part, None, last)?.least()))
     }
 
-    /// It pushes onto [`Search::replies`] any moves that it sees to lead from the sum to `value`.
+    /// It pushes onto [`SearchThread::replies`] any moves that it sees to lead from the sum to `value`.
     fn sum_has_value(&mut self, sum: Sum, value: u32, last: Move) -> Result<bool, Stop> {
         let Sum { heap, mut parts } = sum;
         let Some(largest) = parts.next_back() else { return Ok(heap == value) };
@@ -133,19 +133,20 @@ impl<'a, const W: usize> Search<'a, W> {
         }
         let mut known = Known::NOTHING;
         let mut member = self.look_up(&part, &mut known);
-        let (mark, before) = (self.options.mark(), self.steps);
-        if next_question(known, wanted).is_some() {
-            known = self.glance(&part, mark, known, wanted)?;
-            if next_question(known, wanted).is_none() {
+        let (mark, before) = (self.options.mark(), self.nodes);
+        if next_query(known, wanted).is_some() {
+            known = self.prefilter(&part, mark, known, wanted)?;
+            if next_query(known, wanted).is_none() {
                 self.record(&part, member, known, 1);
             }
         }
-        while let Some(value) = next_question(known, wanted) {
-            self.step()?;
-            let (question, shared) =
-                (Question { part, value, mark, last }, self.team.shares(&part));
-            let answer =
-                if shared { self.ask_with_help(&question)? } else { Some(self.ask(&question)?) };
+        while let Some(value) = next_query(known, wanted) {
+            self.count_node()?;
+            let (query, shared) = (Query { part, value, mark, last }, self.team.shares(&part));
+            let answer = with_stack::<W, _>(|| match shared {
+                true => self.ask_with_help(&query),
+                false => self.ask(&query).map(Some),
+            })?;
             if let Some(reaching) = answer {
                 known = known.with_option(value, reaching.is_some());
                 self.memory.make_room(&mut self.replies, 1)?;
@@ -154,7 +155,7 @@ impl<'a, const W: usize> Search<'a, W> {
             if shared {
                 member = self.look_up(&part, &mut known);
             }
-            self.record(&part, member, known, self.steps - before);
+            self.record(&part, member, known, self.nodes - before);
         }
         self.options.return_to(mark);
         if let Some(value) = known.value() {
@@ -164,23 +165,23 @@ impl<'a, const W: usize> Search<'a, W> {
     }
 
     /// Adds the options whose values are at hand, until that is enough.
-    fn glance(
+    fn prefilter(
         &mut self,
         part: &Part<W>,
         mark: Mark,
         mut known: Known,
         wanted: Option<u32>,
     ) -> Result<Known, Stop> {
-        self.step()?;
-        while next_question(known, wanted).is_some()
-            && let Some(values) = self.options.glance(part.shape.set, mark)?
+        self.count_node()?;
+        while next_query(known, wanted).is_some()
+            && let Some(values) = self.options.prefilter(part.shape.set, mark)?
         {
             known = known.with_options(values);
             if let Some(wanted) = wanted.filter(|&wanted| values.unbounded_shr(wanted) & 1 == 1) {
                 self.memory.make_room(&mut self.replies, super::split::BATCH)?;
-                self.replies.extend(self.options.glimpsed_moves(mark, wanted));
+                self.replies.extend(self.options.prefiltered_moves(mark, wanted));
             }
-            if part.shape.vertices() > GLANCED_WHOLE {
+            if part.shape.vertices() > PREFILTERED_WHOLE {
                 break;
             }
         }
@@ -197,17 +198,17 @@ impl<'a, const W: usize> Search<'a, W> {
         member
     }
 
-    fn record(&mut self, part: &Part<W>, member: Set<W>, known: Known, steps: u64) {
+    fn record(&mut self, part: &Part<W>, member: Set<W>, known: Known, nodes: u64) {
         let is_value = known.value().is_some();
-        self.dear += u64::from(is_value || steps > 2);
-        let worth = steps.ilog2() as u8 + if is_value { WORTH_OF_A_VALUE } else { 1 };
+        self.dear += u64::from(is_value || nodes > 2);
+        let worth = nodes.ilog2() as u8 + if is_value { WORTH_OF_A_VALUE } else { 1 };
         self.team.table.record(part.hash, member, known, worth);
     }
 
-    fn step(&mut self) -> Result<(), Stop> {
-        self.steps += 1;
-        if self.steps.is_multiple_of(REPORT_INTERVAL) {
-            self.options.recent.grow_toward(self.steps / STEPS_PER_RECENT_SLOT, self.team.budget);
+    fn count_node(&mut self) -> Result<(), Stop> {
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(REPORT_INTERVAL) {
+            self.options.recent.grow_toward(self.nodes / NODES_PER_RECENT_SLOT, self.team.budget);
             self.team.report(REPORT_INTERVAL, std::mem::take(&mut self.dear))?;
             self.stop_if_overtaken()?;
         }
@@ -215,9 +216,15 @@ impl<'a, const W: usize> Search<'a, W> {
     }
 }
 
+/// The search recurses once for each move of a game, which only a large board makes deep.
+#[inline(always)]
+fn with_stack<const W: usize, T>(recurse: impl FnOnce() -> T) -> T {
+    if W == 1 { recurse() } else { stacker::maybe_grow(512 << 10, 4 << 20, recurse) }
+}
+
 /// The value to look for among the options next, unless enough is known.
 #[inline]
-fn next_question(known: Known, wanted: Option<u32>) -> Option<u32> {
+fn next_query(known: Known, wanted: Option<u32>) -> Option<u32> {
     match wanted {
         _ if known.value().is_some() => None,
         Some(wanted) if !known.allows(wanted) => None,

@@ -13,7 +13,7 @@ impl<const W: usize> Options<'_, W> {
     /// Pushes the cuts of the next few moves from `position`, whose entries start at `mark`.
     /// Returns the values that are at hand, a bit for each, or `None` if no moves were left.
     #[inline(never)]
-    pub fn glance(&mut self, position: Set<W>, mark: Mark) -> Result<Option<u64>> {
+    pub fn prefilter(&mut self, position: Set<W>, mark: Mark) -> Result<Option<u64>> {
         let next = mark.moves + (self.cuts.len() - mark.cuts);
         if next > mark.moves && next == self.moves.len() {
             return Ok(None);
@@ -22,43 +22,43 @@ impl<const W: usize> Options<'_, W> {
             #[inline(always)]
             || {
                 let board = self.board;
-                self.outline.trace(board, position);
-                self.meter.tick((W * self.outline.size()) as u64)?;
+                self.adjacency.load(board, position);
+                self.meter.tick((W * self.adjacency.size()) as u64)?;
                 if next == mark.moves {
-                    self.memory.make_room(&mut self.moves, self.outline.size())?;
+                    self.memory.make_room(&mut self.moves, self.adjacency.size())?;
                     board.list_moves(position, &mut self.moves);
                 }
                 let left = board.after_each(position, &self.moves[next..], &mut self.meter)?;
-                let cuts = self.splitter.split(&self.outline, &left);
+                let cuts = self.splitter.split(&self.adjacency, &left);
                 let cuts = &cuts[..BATCH.min(self.moves.len() - next)];
                 self.memory.make_room(&mut self.cuts, BATCH)?;
                 self.cuts.extend_from_slice(cuts);
-                Ok(Some(self.recall(cuts)))
+                Ok(Some(self.values_at_hand(cuts)))
             },
         )
     }
 
-    /// The moves that the latest glance saw to reach `value`.
+    /// The moves that the latest batch saw to reach `value`.
     #[inline]
-    pub fn glimpsed_moves(&self, mark: Mark, value: u32) -> impl Iterator<Item = Move> {
+    pub fn prefiltered_moves(&self, mark: Mark, value: u32) -> impl Iterator<Item = Move> {
         let first = mark.moves + (self.cuts.len() - mark.cuts - 1) / BATCH * BATCH;
-        let reaches = |lane: usize| u32::from(self.glimpsed[lane]) == value;
+        let reaches = |lane: usize| u32::from(self.prefiltered[lane]) == value;
         let lanes = (0..BATCH).fold(0, |lanes, lane| lanes | u32::from(reaches(lane)) << lane);
         Set([lanes.into()]).into_iter().map(move |lane| self.moves[first + lane])
     }
 
     #[inline(always)]
-    fn recall(&mut self, cuts: &[Cut<W>]) -> u64 {
+    fn values_at_hand(&mut self, cuts: &[Cut<W>]) -> u64 {
         let (mut hopeful, mut values) = (0, 0);
-        self.glimpsed = [UNKNOWN; BATCH];
+        self.prefiltered = [UNKNOWN; BATCH];
         for (lane, cut) in cuts.iter().enumerate() {
             hopeful |= u64::from(self.recent.may_hold(cut.main)) << lane;
         }
         for lane in Set([hopeful]) {
             let Cut { main, rest } = cuts[lane];
             let (main, rest) = (self.recent.get(main), self.value_at_hand(rest));
-            self.glimpsed[lane] = (main ^ rest) | (main & UNKNOWN);
-            values |= 1u64.unbounded_shl(self.glimpsed[lane].into());
+            self.prefiltered[lane] = (main ^ rest) | (main & UNKNOWN);
+            values |= 1u64.unbounded_shl(self.prefiltered[lane].into());
         }
         values
     }

@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 use winnable_core::{Meter, Result};
 
-use crate::reach::Reach;
+use crate::magnitude::Magnitude;
 use crate::samples::Samples;
 use crate::term::{Cost, Priced, Term};
 
@@ -18,7 +18,7 @@ const FEWEST_PREDICTED: usize = 8;
 /// How many failures of one formula are fitted next time.
 const FAILURES_KEPT: usize = 3;
 
-pub(crate) struct Judge<'a> {
+pub(crate) struct Validator<'a> {
     samples: &'a Samples,
     /// What the evidence can bear out.
     ceiling: Cost,
@@ -27,7 +27,7 @@ pub(crate) struct Judge<'a> {
     pub failures: Vec<usize>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Validator<'a> {
     pub fn new(samples: &'a Samples) -> Self {
         Self { samples, ceiling: TOO_DEAR, best: None, failures: Vec::new() }
     }
@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
 
     pub fn offer(&mut self, formula: Priced, meter: &mut Meter) -> Result<()> {
         let failures = self.failures_of(&formula.term, FAILURES_KEPT, meter)?;
-        let printable = Reach::of(&formula.term, &self.samples.names).fits_128_bits();
+        let printable = Magnitude::of(&formula.term, &self.samples.names).fits_128_bits();
         if failures.is_empty()
             && printable
             && self.best.as_ref().is_none_or(|best| formula.cost < best.cost)
@@ -78,7 +78,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The best formula, without the cases that it can do without.
-    pub fn verdict(&self, meter: &mut Meter) -> Result<Option<Term>> {
+    pub fn shortened_best(&self, meter: &mut Meter) -> Result<Option<Term>> {
         let Some(mut term) = self.best.as_ref().map(|best| best.term.clone()) else {
             return Ok(None);
         };

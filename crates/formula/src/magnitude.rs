@@ -16,7 +16,7 @@ const NARROW: f64 = 9e18;
 const WIDE: f64 = 8e37;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reach {
+pub(crate) struct Magnitude {
     /// Whether the value may be below zero.
     pub signed: bool,
     /// A bound on its absolute value.
@@ -25,7 +25,7 @@ pub(crate) struct Reach {
     widest: f64,
 }
 
-impl Reach {
+impl Magnitude {
     const TRUTH: Self = Self::new(false, 1.0);
 
     const fn new(signed: bool, size: f64) -> Self {
@@ -56,7 +56,7 @@ impl Reach {
         Self::within(term, names, Self::TRUTH)
     }
 
-    /// Inside a fold whose items have the reach `item`.
+    /// Inside a fold whose items have the magnitude `item`.
     pub fn within(term: &Term, names: &[Name], item: Self) -> Self {
         let mut parts = [Self::TRUTH; 3];
         for (part, child) in parts.iter_mut().zip(term.children()) {

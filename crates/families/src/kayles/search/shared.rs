@@ -1,21 +1,18 @@
-//! Questions that other threads may be asking too.
+//! Queries that other threads may be asking too.
 
-use super::{Question, Search, Stop};
+use super::{Query, SearchThread, Stop};
 use crate::kayles::board::Move;
 use crate::kayles::known::Known;
 
-impl<const W: usize> Search<'_, W> {
-    /// As [`Search::ask`], but `None` if another thread answers first.
-    pub(super) fn ask_with_help(
-        &mut self,
-        question: &Question<W>,
-    ) -> Result<Option<Option<Move>>, Stop> {
+impl<const W: usize> SearchThread<'_, W> {
+    /// As [`SearchThread::ask`], but `None` if another thread answers first.
+    pub(super) fn ask_with_help(&mut self, query: &Query<W>) -> Result<Option<Option<Move>>, Stop> {
         let (depth, agenda, replies) = (self.open.len(), self.agenda.len(), self.replies.len());
         let options = self.options.mark();
-        self.open.push(*question);
-        self.team.set_busy(&question.part, true);
-        let answer = self.ask(question);
-        self.team.set_busy(&question.part, false);
+        self.open.push(*query);
+        self.team.set_busy(&query.part, true);
+        let answer = self.ask(query);
+        self.team.set_busy(&query.part, false);
         self.open.pop();
         match answer {
             Err(Stop::Overtaken { depth: answered }) if answered == Some(depth) => {
@@ -33,7 +30,7 @@ impl<const W: usize> Search<'_, W> {
             return Err(Stop::Overtaken { depth: None });
         }
         for depth in 0..self.open.len() {
-            let Question { part, value, .. } = self.open[depth];
+            let Query { part, value, .. } = self.open[depth];
             let answers = |known: Known| !known.allows(value) || known.at_most(value);
             let mut known = Known::NOTHING;
             if answers(self.team.table.hint(part.hash)) {

@@ -6,7 +6,7 @@ use super::set::Set;
 /// The neighbours that every row has room for. In sparse graphs, few vertices have more.
 const NEAR: usize = 4;
 
-pub(super) struct Outline<const W: usize> {
+pub(super) struct Adjacency<const W: usize> {
     pub set: Set<W>,
     /// In increasing order of vertex.
     pub rows: Vec<Row>,
@@ -18,7 +18,7 @@ pub(super) struct Row {
     vertex: u16,
     /// Padded with [`Set::END`].
     near: [u16; NEAR],
-    /// Where the other neighbours are in [`Outline::far`].
+    /// Where the other neighbours are in [`Adjacency::far`].
     far_count: u16,
     far_start: u32,
 }
@@ -30,13 +30,13 @@ impl Row {
     }
 }
 
-impl<const W: usize> Outline<W> {
+impl<const W: usize> Adjacency<W> {
     pub fn new() -> Self {
         Self { set: Set::EMPTY, rows: Vec::new(), far: Vec::new() }
     }
 
     #[inline(always)]
-    pub fn trace(&mut self, board: &Board<W>, set: Set<W>) {
+    pub fn load(&mut self, board: &Board<W>, set: Set<W>) {
         if std::mem::replace(&mut self.set, set) == set {
             return;
         }
