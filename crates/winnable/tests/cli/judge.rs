@@ -60,7 +60,8 @@ fn typed_input_reads_like_clean_input() {
         ];
         for typed in spaces.iter().chain(&ends).chain(&others) {
             assert_eq!(judge(game, typed, &[]).answer(), answer, "{typed:?}");
-            let utf16: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let marked = format!("\u{feff}{typed}");
+            let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
             assert_eq!(judge(game, utf16, &[]).answer(), answer, "{typed:?} in UTF-16");
         }
     }
