@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use winnable_core::text::printable;
 use winnable_core::{ErrorKind, Place};
 
 /// The result of any question.
@@ -42,7 +43,7 @@ impl From<winnable_core::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        f.write_str(&printable(&self.0.to_string()))
     }
 }
 

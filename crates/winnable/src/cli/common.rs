@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use serde::Serialize;
 use winnable_core::Error;
+use winnable_core::text::Printable;
 
 use super::progress;
 use crate::{Limits, Result};
@@ -22,7 +23,7 @@ pub(super) struct Common {
     threads: Option<u16>,
     /// Give up after this long, with exit status 3
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// Give up before using more, such as 200M or 8G [default: half of the available memory]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
@@ -47,7 +48,7 @@ impl Common {
     /// Prints `answer` and a newline, as JSON or for people.
     pub fn print(&self, answer: &(impl Serialize + Display)) -> Result<()> {
         progress::clear();
-        let mut out = io::BufWriter::new(io::stdout().lock());
+        let mut out = output();
         let written = if self.json {
             serde_json::to_writer(&mut out, answer).map_err(io::Error::from)
         } else {
@@ -55,6 +56,11 @@ impl Common {
         };
         finish_output(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()))
     }
+}
+
+/// Standard output, for anything that may hold a user's text.
+pub(super) fn output() -> impl Write {
+    io::BufWriter::with_capacity(1 << 16, Printable::new(io::stdout().lock()))
 }
 
 /// A reader that has seen enough, as `head` has, is no error.

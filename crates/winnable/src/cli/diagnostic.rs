@@ -3,18 +3,21 @@
 use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use winnable_core::text::printable;
 
 use crate::Error;
 
 pub(super) fn print(Error(error): &Error) {
-    let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));
+    let mut group = Group::with_title(Level::ERROR.primary_title(printable(error.message())));
     if let Some(place) = error.place() {
-        let snippet = Snippet::source(place.source.text()).path(place.source.name());
-        group =
-            group.element(snippet.annotation(AnnotationKind::Primary.span(place.bytes.clone())));
+        let text = place.source.text();
+        let [start, end] =
+            [place.bytes.start, place.bytes.end].map(|at| printable(&text[..at]).len());
+        let snippet = Snippet::source(printable(text)).path(printable(place.source.name()));
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(start..end)));
     }
-    group = group.elements(error.notes().iter().map(|note| Level::NOTE.message(note)));
-    group = group.elements(error.help().map(|help| Level::HELP.message(help)));
+    group = group.elements(error.notes().iter().map(|note| Level::NOTE.message(printable(note))));
+    group = group.elements(error.help().map(|help| Level::HELP.message(printable(help))));
     let renderer = if coloured(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
     let _ = writeln!(io::stderr(), "{}", renderer.render(&[group]));
 }

@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use winnable_core::{Budget, text};
+use winnable_core::Budget;
+use winnable_core::text::{self, printable};
 use winnable_families::labelled::Labelled;
 
 use super::common::Common;
+use super::input::Input;
 use super::{Status, progress};
 use crate::Result;
 use crate::graph::{Game, Graph, Question};
@@ -22,7 +24,7 @@ use crate::graph::{Game, Graph, Question};
 pub(super) struct Args {
     /// The game to solve. Whoever cannot move loses
     game: Game,
-    /// An edge list, DIMACS or graph6; - is standard input
+    /// An edge list, CSV, adjacency list or matrix, DIMACS, Matrix Market or graph6; - is standard input
     #[arg(group = "graph")]
     file: Option<PathBuf>,
     /// Play on a grid with R rows and C columns
@@ -49,25 +51,32 @@ pub(super) fn run(command: Args) -> Result<Status> {
     let question = question.grundy(command.grundy).moves(command.moves);
     // Before a large graph is read.
     question.check(command.game)?;
-    let budget = command.common.limits().start();
-    let graph = command.graph(&budget)?;
-    if graph.0.loops > 0 {
-        progress::clear();
+    let (graph, budget) = command.graph()?;
+    progress::clear();
+    for note in graph.notes() {
+        let _ = writeln!(io::stderr(), "note: {}", printable(note));
+    }
+    let loops = graph.0.loops.len();
+    if loops > 0 && command.game != Game::ArcKayles {
         let _ =
-            writeln!(io::stderr(), "warning: loops are ignored; the graph had {}", graph.0.loops);
+            writeln!(io::stderr(), "note: loops are ignored in this game; the graph has {loops}");
     }
     command.common.print(&graph.solve(command.game, &question, &budget)?)?;
     Ok(Status::Answered)
 }
 
 impl Args {
-    fn graph(&self, budget: &Budget) -> Result<Graph> {
-        Ok(Graph(match (&self.file, self.grid, self.queens) {
-            (_, Some((rows, columns)), _) => Labelled::grid(rows, columns, budget)?,
-            (_, _, Some(size)) => Labelled::queens(size, budget)?,
-            (Some(path), ..) if path.as_os_str() != "-" => return Graph::load_within(path, budget),
-            _ => Labelled::read("standard input", io::stdin().lock(), budget)?,
-        }))
+    fn graph(&self) -> Result<(Graph, Budget)> {
+        if let Some(path) = &self.file {
+            let Input { name, bytes, budget } = Input::open(Some(path), &self.common)?;
+            return Ok((Graph(Labelled::read(&name, bytes, &budget)?), budget));
+        }
+        let budget = self.common.limits().start();
+        let board = match (self.grid, self.queens) {
+            (Some((rows, columns)), _) => Labelled::grid(rows, columns, &budget)?,
+            (_, size) => Labelled::queens(size.expect("one of the three is required"), &budget)?,
+        };
+        Ok((Graph(board), budget))
     }
 }
 

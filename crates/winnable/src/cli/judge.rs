@@ -1,15 +1,14 @@
 //! `winnable judge`: a contest problem in its judge's format.
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use winnable_core::text;
 
 use super::Status;
 use super::common::Common;
+use super::input::Input;
 use crate::Result;
-use crate::judge::{Game, Question, solve_text};
+use crate::judge::{Game, Question, solve_within};
 
 const FORMATS: &str = "\
 Input:
@@ -41,20 +40,8 @@ fn game_parser() -> impl TypedValueParser<Value = Game> {
 
 pub(super) fn run(Args { game, file, explain, common }: Args) -> Result<Status> {
     let question = Question::new().explain(explain);
-    let verdict = match file.filter(|path| path.as_os_str() != "-") {
-        Some(path) => {
-            let name = path.display().to_string();
-            solve_text(game, &name, text::open(&path)?, &question, &common.limits())
-        }
-        None if io::stdin().is_terminal() => {
-            let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-            eprintln!("Type the input, then press {end}.");
-            // The clock must not run while a person types.
-            let typed = text::read("standard input", io::stdin().lock(), u64::MAX)?;
-            solve_text(game, typed.name(), typed.text().as_bytes(), &question, &common.limits())
-        }
-        None => solve_text(game, "standard input", io::stdin().lock(), &question, &common.limits()),
-    }?;
+    let Input { name, mut bytes, budget } = Input::open(file.as_deref(), &common)?;
+    let verdict = solve_within(game, &name, &mut bytes, &question, &budget)?;
     common.print(&verdict)?;
     Ok(Status::Answered)
 }

@@ -7,6 +7,7 @@ mod common;
 mod diagnostic;
 mod examples;
 mod graph;
+mod input;
 mod judge;
 mod manual;
 mod octal;

@@ -57,7 +57,11 @@ pub(super) fn run(Args { code, heap, up_to, csv, plot, common }: Args) -> Result
         common.print(&solution)?;
     }
     if let Some(path) = plot.filter(|_| !csv && !common.json) {
-        finish_output(writeln!(io::stdout(), "Wrote {}", path.display()))?;
+        finish_output(writeln!(
+            winnable_core::text::Printable::new(io::stdout()),
+            "Wrote {}",
+            path.display()
+        ))?;
     }
     Ok(Status::Answered)
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use winnable_rules::Report;
 
-use super::common::{Common, finish_output};
+use super::common::{Common, finish_output, output};
 use super::question::QuestionArgs;
 use super::solve::Wanted;
 use super::{Status, diagnostic, progress};
@@ -93,7 +93,11 @@ impl Args {
         let (table, report) = crate::Table::fill(region)?;
         table.plot(path)?;
         if self.format() == Format::List {
-            return print(format!("Wrote {}", path.display()), explained(region.question, report));
+            let wrote = format!("Wrote {}", path.display());
+            return print(
+                winnable_core::text::printable(&wrote),
+                explained(region.question, report),
+            );
         }
         self.stream(region, |visit| {
             let _ = table.rows().try_for_each(|row| visit(&row));
@@ -107,8 +111,7 @@ impl Args {
         rows: impl FnOnce(&mut dyn FnMut(&Row) -> ControlFlow<()>) -> winnable_core::Result<Report>,
     ) -> Result<()> {
         let watched = io::stdout().is_terminal();
-        let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let mut stream = Stream::new(self.format(), &region.layout, out);
+        let mut stream = Stream::new(self.format(), &region.layout, output());
         let mut written = Ok(());
         let report = rows(&mut |row| {
             written = stream.row(row);

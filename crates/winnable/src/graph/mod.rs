@@ -28,7 +28,8 @@ pub(crate) use question::Game;
 pub use question::Question;
 pub use solution::{Move, Solution};
 
-/// An undirected graph with labelled vertices. Loops are left out, and a repeated edge counts once.
+/// An undirected graph with labelled vertices. A repeated edge counts once. A loop is a move in Arc
+/// Kayles, and has no effect in the other games.
 pub struct Graph(pub(crate) Labelled);
 
 impl Graph {
@@ -68,9 +69,10 @@ impl Graph {
         Ok(Self(Labelled::queens(size, &limits.start())?))
     }
 
-    /// Reads an edge list, DIMACS or graph6, whichever the file holds.
+    /// Reads a file in any format that `winnable graph` does.
     pub fn load(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
-        Self::load_within(path.as_ref(), &limits.start())
+        let (name, file) = (path.as_ref().display().to_string(), text::open(path.as_ref())?);
+        Ok(Self(Labelled::read(&name, file, &limits.start())?))
     }
 
     /// As [`Graph::load`], from text.
@@ -78,12 +80,17 @@ impl Graph {
         Ok(Self(Labelled::read("the graph", text.as_bytes(), &limits.start())?))
     }
 
+    /// What the file held besides the graph, such as weights or a title, in words that may change.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
     /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
         self.0.graph.vertex_count()
     }
 
-    /// The number of edges.
+    /// The number of edges, without loops.
     pub fn edge_count(&self) -> usize {
         self.0.graph.edge_count()
     }
@@ -95,7 +102,7 @@ impl Graph {
         self.solve(Game::Geography, question, &limits.start())
     }
 
-    /// Arc Kayles: a move removes the two ends of an edge.
+    /// Arc Kayles: a move removes the two ends of an edge, or the one end of a loop.
     pub fn arc_kayles(&self, question: &Question, limits: &Limits) -> Result<Solution> {
         self.solve(Game::ArcKayles, question, &limits.start())
     }
@@ -103,10 +110,6 @@ impl Graph {
     /// Node Kayles: a move removes a vertex and its neighbours.
     pub fn node_kayles(&self, question: &Question, limits: &Limits) -> Result<Solution> {
         self.solve(Game::NodeKayles, question, &limits.start())
-    }
-
-    pub(crate) fn load_within(path: &Path, budget: &Budget) -> Result<Self> {
-        Ok(Self(Labelled::read(&path.display().to_string(), text::open(path)?, budget)?))
     }
 
     pub(crate) fn solve(
@@ -134,7 +137,9 @@ impl Graph {
             }
             (Game::ArcKayles, _) => {
                 let edge = |(a, b)| Move::Edge(self.label(a), self.label(b));
-                Solution::new(self, kayles::arc_kayles(graph, wanted, budget)?, edge, budget)
+                let solution =
+                    Solution::new(self, self.0.arc_kayles(wanted, budget)?, edge, budget)?;
+                Ok(solution.with_loops(self.0.loops.len()))
             }
             (Game::NodeKayles, _) => {
                 Solution::new(self, kayles::node_kayles(graph, wanted, budget)?, vertex, budget)

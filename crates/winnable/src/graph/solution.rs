@@ -57,6 +57,10 @@ impl Solution {
         })
     }
 
+    pub(super) fn with_loops(self, loops: usize) -> Self {
+        Self { edges: self.edges + loops, ..self }
+    }
+
     pub(super) fn of_starts(self) -> Self {
         Self { moves_are_starts: true, ..self }
     }
@@ -86,7 +90,7 @@ impl Solution {
         self.vertices
     }
 
-    /// The number of edges in the graph.
+    /// The number of edges in the graph. Loops count only in Arc Kayles.
     pub fn edges(&self) -> usize {
         self.edges
     }

@@ -146,16 +146,25 @@ pub fn solve_text(
     question: &Question,
     limits: &Limits,
 ) -> Result<Verdict> {
-    let (budget, input): (_, &mut dyn Read) = (limits.start(), &mut input);
+    solve_within(game, name, &mut input, question, &limits.start())
+}
+
+pub(crate) fn solve_within(
+    game: Game,
+    name: &str,
+    input: &mut dyn Read,
+    question: &Question,
+    budget: &Budget,
+) -> Result<Verdict> {
     match game {
         Game::DivisorCards => {
-            divisor_cards(&read::divisor_cards(name, input, &budget)?, question, &budget)
+            divisor_cards(&read::divisor_cards(name, input, budget)?, question, budget)
         }
         Game::RemovePairs => {
-            remove_pairs(&read::remove_pairs(name, input, &budget)?, question, &budget)
+            remove_pairs(&read::remove_pairs(name, input, budget)?, question, budget)
         }
         Game::AddOrMultiply => Ok(add_or_multiply(
-            read::add_or_multiply(name, input, &budget)?,
+            read::add_or_multiply(name, input, budget)?,
             Player::First,
             question,
         )),

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use winnable_core::text::printable;
 
 pub(super) const LETTER_WIDTH: i32 =
     get_raster_width(FontWeight::Regular, RasterHeight::Size16) as i32;
@@ -43,7 +44,7 @@ pub(super) struct Rect {
 }
 
 pub(super) fn text_width(text: &str) -> i32 {
-    text.chars().count() as i32 * LETTER_WIDTH
+    printable(text).chars().count() as i32 * LETTER_WIDTH
 }
 
 /// A finished picture.
@@ -75,7 +76,7 @@ impl Plot {
     }
 
     pub(super) fn write(&mut self, x: i32, y: i32, text: &str) {
-        self.texts.push((x, y, text.into()));
+        self.texts.push((x, y, printable(text).into()));
     }
 
     pub fn to_svg(&self) -> String {
@@ -144,6 +145,7 @@ fn glyph(letter: char) -> impl Iterator<Item = &'static [u8]> {
 }
 
 fn escaped(text: &str) -> String {
-    let printable = text.replace(char::is_control, " ");
-    printable.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    const NOT_IN_XML: [char; 2] = ['\u{fffe}', '\u{ffff}'];
+    let text = text.replace(NOT_IN_XML, "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

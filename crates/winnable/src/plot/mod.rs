@@ -8,6 +8,8 @@ mod canvas;
 mod map;
 mod scatter;
 
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 
 use winnable_core::{Error, Result};
@@ -60,7 +62,29 @@ impl<'a> PlotFile<'a> {
             Format::Png => plot.to_png(),
             Format::Svg => plot.to_svg().into_bytes(),
         };
-        std::fs::write(self.path, bytes).map_err(|error| unwritable(self.path, error))
+        write_whole(self.path, &bytes).map_err(|error| unwritable(self.path, error))
+    }
+}
+
+/// A failure leaves the old picture as it was, or none if there was none.
+fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(old) if old.is_file() => {
+            // A link stays a link, and a file that may not be written is not replaced either.
+            let target = fs::canonicalize(path)?;
+            File::options().write(true).open(&target)?;
+            let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(path))?;
+            new.as_file_mut().write_all(bytes)?;
+            new.as_file().set_permissions(old.permissions())?;
+            new.as_file().sync_all()?;
+            Ok(new.persist(target).map(drop)?)
+        }
+        // A pipe or a device, such as standard output.
+        Ok(_) => fs::write(path, bytes),
+        Err(_) => {
+            let written = File::create(path)?.write_all(bytes);
+            written.inspect_err(|_| drop(fs::canonicalize(path).and_then(fs::remove_file)))
+        }
     }
 }
 
@@ -74,12 +98,12 @@ mod tests {
 
     use super::*;
 
-    const CAPTIONS: Captions = Captions { title: "<b>&", x: "n", y: "grundy" };
+    const CAPTIONS: Captions = Captions { title: "<b>&\x1b", x: "n", y: "grundy" };
 
     #[test]
     fn a_title_stays_text_in_svg() {
         let svg = scatter(CAPTIONS, [(0, 0), (1, 1)].into_iter()).to_svg();
-        assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>"), "{svg}");
+        assert!(svg.contains("&lt;b&gt;&amp;\\u001b") && !svg.contains("<b>"), "{svg}");
     }
 
     #[test]

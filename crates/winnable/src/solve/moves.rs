@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use winnable_core::text::printable;
 use winnable_rules::{Datum, Position, Rules, Step};
 
 use crate::Value;
@@ -58,8 +59,9 @@ impl Move {
         self.again
     }
 
+    /// The name as one printable line.
     pub(crate) fn label(&self) -> Option<String> {
-        self.name.as_ref().map(Datum::to_text)
+        self.name.as_ref().map(|name| printable(&name.to_text()).replace('\n', "\\n"))
     }
 
     /// About how much memory it holds.

@@ -106,7 +106,7 @@ impl fmt::Display for Report {
             lines.push(format!("Incomplete: {passed}the largest inputs were not reached."));
         }
         lines.extend(self.failure.as_ref().map(|failure| labelled("Why:", &failure.reason)));
-        lines.extend(self.notes.iter().map(|note| printable(note)));
+        lines.extend(self.notes.iter().map(|note| note.replace("\r\n", "\n")));
         f.write_str(&lines.join("\n"))
     }
 }
@@ -126,14 +126,9 @@ fn labelled(label: &str, text: &str) -> String {
 fn indented(text: &str) -> String {
     const LINES_SHOWN: usize = 40;
     let shown = text[..text.floor_char_boundary(SHOWN)].lines().take(LINES_SHOWN);
-    let mut lines: Vec<_> = shown.map(|line| format!("  {}", printable(line))).collect();
+    let mut lines: Vec<_> = shown.map(|line| format!("  {line}")).collect();
     if text.len() > SHOWN || text.lines().count() > LINES_SHOWN {
         lines.push("  ... (--json has more)".into());
     }
     lines.join("\n")
-}
-
-/// A program's output must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace('\r', "").replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
 }

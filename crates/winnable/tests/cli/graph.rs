@@ -69,10 +69,17 @@ fn random_graphs_agree_with_rules_files() {
 }
 
 #[test]
-fn standard_input_is_read_and_loops_get_a_warning() {
+fn standard_input_is_read_and_loops_get_a_note() {
     let run = winnable_with_input(&["graph", "geography", "-", "--json"], "a b\nb b\nb c\n");
     assert_eq!(run.json()["winning_moves"], json!([{"name": "a"}, {"name": "c"}]));
     assert!(run.stderr.contains("loops are ignored"), "{run:?}");
+}
+
+#[test]
+fn a_loop_is_a_move_in_arc_kayles() {
+    let run = winnable_with_input(&["graph", "arc-kayles", "-", "--moves", "--json"], "a a\nb\n");
+    let (answer, moves) = (run.json(), json!([{"name": ["a", "a"]}]));
+    assert_eq!((&answer["winning_moves"], &answer["edges"], &*run.stderr), (&moves, &json!(1), ""));
 }
 
 #[test]

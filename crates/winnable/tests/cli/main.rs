@@ -11,6 +11,7 @@ mod octal;
 mod play;
 mod run;
 mod solve;
+mod streams;
 mod stress;
 mod table;
 mod usage;

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use winnable_core::text;
+use winnable_core::text::{self, Printable};
 
 use crate::cli::progress;
 
@@ -16,8 +16,8 @@ pub(super) fn say(line: impl AsRef<str>) {
     progress::clear();
     let line = line.as_ref();
     let end = line.char_indices().nth(LONGEST_SHOWN).map_or(line.len(), |(end, _)| end);
-    let printable = line[..end].replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
-    let _ = writeln!(io::stdout(), "{printable}{}", if end < line.len() { "…" } else { "" });
+    let more = if end < line.len() { "…" } else { "" };
+    let _ = writeln!(Printable::new(io::stdout()), "{}{more}", &line[..end]);
 }
 
 /// The answer without the space around it, or `None` if the person has gone.

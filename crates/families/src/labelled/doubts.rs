@@ -1,0 +1,155 @@
+//! Signs that a text which reads as an edge list means something else.
+
+use winnable_core::{Error, Result};
+
+use super::fields::{self, is_numeric};
+use super::file::{File, comment, shown};
+use super::graph::Builder;
+use super::rows::Extras;
+
+/// A row's text and its ends. A lone vertex is both.
+type Row<'a> = (&'a str, (u32, u32));
+
+pub(super) struct Listing<'a> {
+    pub file: File<'a>,
+    pub list: &'a Builder,
+    /// How many rows are lone vertices, and whether the first is.
+    pub lone: usize,
+    pub starts_lone: bool,
+    pub first: Row<'a>,
+    pub last: Row<'a>,
+    pub extras: Extras,
+}
+
+impl Listing<'_> {
+    pub fn check(&self, is_headed: bool) -> Result<()> {
+        if !self.list.names.all_numbers {
+            self.check_labels(is_headed)?;
+        }
+        if !is_headed && self.could_be_heading() {
+            let line = self.first.0;
+            let message = format!("{} could be a heading or part of the graph", shown(line));
+            return Err(self.file.error(line, message).with_help(
+                "start a heading or a count with #; if there is none, add the heading `source,target`",
+            ));
+        }
+        if self.could_be_footer() {
+            let line = self.last.0;
+            let message = format!("{} could be a closing line or part of the graph", shown(line));
+            return Err(self
+                .file
+                .error(line, message)
+                .with_help("remove it, or move it further up"));
+        }
+        Ok(())
+    }
+
+    fn check_labels(&self, is_headed: bool) -> Result<()> {
+        let (file, names) = (self.file, &self.list.names);
+        let is_bare = |label: &&str| !file.text.contains(&format!("\"{label}\""));
+        let at = |label: &str, message: String| match file.text.find(label) {
+            Some(start) => file.error(&file.text[start..], message),
+            None => Error::input(format!("{}: {message}", file.name)),
+        };
+        if let Some(label) = names.iter().find(|label| label.contains('\n')) {
+            let message = format!("the label {} has several lines", shown(label));
+            return Err(at(label, message).with_help("check the quotes"));
+        }
+        // No edge is listed twice, so labels that are really edges never meet.
+        let never_meet = names.len() >= 2 * self.list.edges.len();
+        let are_edges =
+            never_meet && !is_headed && !self.extras.braces && names.iter().all(is_pair);
+        let is_numbers = |label: &&str| label.contains(' ') && label.split(' ').all(is_numeric);
+        let odd = match are_edges {
+            true => names.iter().next(),
+            false => names.iter().find(is_numbers).filter(|_| names.iter().any(is_numeric)),
+        };
+        if let Some(label) = odd.filter(is_bare) {
+            return Err(at(label, format!("{} could be one label or several", shown(label)))
+                .with_help("write one edge on each line with one separator, or quote the label"));
+        }
+        // Where a label starts like a comment, so may a line that is none.
+        if names.iter().any(|label| comment(label).is_some()) {
+            let is_tight = |line: &&str| {
+                comment(line).is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+            };
+            if let Some(line) = file.text.lines().map(str::trim_ascii).find(is_tight) {
+                return Err(fields::ambiguous_comment(file, line));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the first row stands apart from the rest of the graph, and looks unlike it.
+    fn could_be_heading(&self) -> bool {
+        let (names, (text, (a, b))) = (&self.list.names, self.first);
+        let others = || names.iter().skip(1 + usize::from(a != b));
+        let own_edges = usize::from(!self.starts_lone);
+        let lists_every_vertex = self.lone >= names.len();
+        if self.starts_lone && is_numeric(names.name(a)) {
+            // A count of edges or of test cases.
+            return !lists_every_vertex && self.lone <= 2 && !self.list.edges.is_empty();
+        }
+        let is_surely_edge = own_edges == 1
+            && (self.extras.braces || text.starts_with(['(', '[']) || text.contains(" -"));
+        if is_surely_edge || others().next().is_none() || self.list.edges.len() == own_edges {
+            return false;
+        }
+        if self.is_only_word(a, own_edges) {
+            return true;
+        }
+        let labels = [names.name(a), names.name(b)];
+        let is_weighted = own_edges == 1 && self.extras.weights == Some(true);
+        let is_like = |label: &str| others().any(|other| are_alike(label, other));
+        !is_weighted
+            && !labels.into_iter().any(is_numeric)
+            && self.edges_at(a, b) == own_edges
+            && (labels == ["u", "v"] || !labels.into_iter().all(is_like))
+    }
+
+    /// A total, or the `0 0` that ends a judge's input.
+    fn could_be_footer(&self) -> bool {
+        const TOTALS: [&str; 6] = ["total", "sum", "count", "合计", "总计", "总数"];
+        let (text, (a, b)) = self.last;
+        let (label, is_edge) = (self.list.names.name(a), self.list.edges.last() == Some(&(a, b)));
+        let is_end_mark = a == b && ["0", "-1"].contains(&label) && (is_edge || label == "-1");
+        let is_total =
+            TOTALS.iter().any(|total| label.trim_end_matches(':').eq_ignore_ascii_case(total));
+        text.as_ptr() != self.first.0.as_ptr()
+            && ((is_end_mark || is_total) && self.edges_at(a, a) == usize::from(is_edge)
+                || self.is_only_word(a, usize::from(is_edge)))
+    }
+
+    /// Whether all other labels are numbers, and this one has only its own row.
+    fn is_only_word(&self, v: u32, own_edges: usize) -> bool {
+        let names = &self.list.names;
+        let word = names.name(v);
+        !is_numeric(word)
+            && (word.len() > 1 || ["n", "N"].contains(&word))
+            && names.len() > 2
+            && names.iter().all(|label| label == word || is_numeric(label))
+            && self.edges_at(v, v) == own_edges
+    }
+
+    fn edges_at(&self, a: u32, b: u32) -> usize {
+        self.list.edges.iter().filter(|(x, y)| [a, b].contains(x) || [a, b].contains(y)).count()
+    }
+}
+
+/// Whether a label could be an edge: `(1, 2)`, `1-2` or `a b`.
+fn is_pair(label: &str) -> bool {
+    let inside = label.trim_matches(['(', ')', '[', ']']);
+    let parts: Vec<_> =
+        inside.split([' ', ',', '-', '>', ':']).filter(|part| !part.is_empty()).collect();
+    let is_short = |part: &&str| is_numeric(part) || part.chars().count() == 1;
+    parts.len() == 2 && (inside != label || parts.iter().all(is_short))
+}
+
+/// Single letters of one case, or the same text with other digits, as `v1` and `v20` are.
+fn are_alike(a: &str, b: &str) -> bool {
+    let stem = |label: &str| label.replace(|c: char| c.is_ascii_digit(), "");
+    match (a.as_bytes(), b.as_bytes()) {
+        ([a], [b]) => b.is_ascii_alphabetic() && a.is_ascii_lowercase() == b.is_ascii_lowercase(),
+        _ => stem(a) != a && stem(a) == stem(b),
+    }
+}
