@@ -51,13 +51,15 @@ impl Window {
 
         let Some(last) = a.len().checked_sub(BLOCK) else { return self.strike_one_by_one(a, b) };
         let (avx, avx2) = (simd.avx, simd.avx2);
-        let (start, nibble) = (cast([self.start; 16]), cast([15u8; 32]));
-        let (zero, columns) = (cast([0u8; 32]), cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 4]));
-        let mut rows = zero;
+        let (start, nibble) = (avx._mm256_set1_epi16(self.start as i16), avx._mm256_set1_epi8(15));
+        let columns = avx._mm256_set1_epi64x(i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
+        let (zero, ones) = (avx._mm256_setzero_si256(), i64::from_le_bytes([1; 8]));
+        let (mut rows, low_then_high) = (zero, avx._mm256_set_epi64x(ones, 0, ones, 0));
         for (column, bits) in cast::<_, [u16; 8]>(self.wanted).into_iter().enumerate() {
-            let halves = avx2._mm256_shuffle_epi8(cast([bits; 16]), cast([[[0u8; 8], [1; 8]]; 2]));
+            let halves =
+                avx2._mm256_shuffle_epi8(avx._mm256_set1_epi16(bits as i16), low_then_high);
             let is_set = avx2._mm256_cmpeq_epi8(avx2._mm256_and_si256(halves, columns), columns);
-            let bit = avx2._mm256_and_si256(is_set, cast([1u8 << column; 32]));
+            let bit = avx2._mm256_and_si256(is_set, avx._mm256_set1_epi8((1u8 << column) as i8));
             rows = avx2._mm256_or_si256(rows, bit);
         }
         let row_numbers = cast::<[[u8; 16]; 2], _>([std::array::from_fn(|row| row as u8); 2]);
