@@ -48,7 +48,7 @@ pub const MAX_COMPONENT: usize = 4096;
 
 /// What to find besides the outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Question {
+pub struct Wanted {
     pub grundy: bool,
     pub moves: bool,
 }
@@ -64,12 +64,12 @@ pub struct Answer<Move> {
 }
 
 /// A move removes the two ends of an edge.
-pub fn arc_kayles(graph: &Graph, wanted: Question, budget: &Budget) -> Result<Answer<Edge>> {
+pub fn arc_kayles(graph: &Graph, wanted: Wanted, budget: &Budget) -> Result<Answer<Edge>> {
     solve(Variant::Arc, Methods::SearchOrSubsets, graph, wanted, budget)
 }
 
 /// A move removes a vertex and its neighbours.
-pub fn node_kayles(graph: &Graph, wanted: Question, budget: &Budget) -> Result<Answer<u32>> {
+pub fn node_kayles(graph: &Graph, wanted: Wanted, budget: &Budget) -> Result<Answer<u32>> {
     let Answer { outcome, grundy, winning_moves, method } =
         search(Variant::Node, graph, wanted, budget)?;
     let winning_moves = winning_moves.map(|moves| moves.into_iter().map(|(v, _)| v).collect());
@@ -96,7 +96,7 @@ const SEARCH: &str = "search";
 fn search(
     variant: Variant,
     graph: &Graph,
-    wanted: Question,
+    wanted: Wanted,
     budget: &Budget,
 ) -> Result<Answer<Edge>> {
     solve(variant, Methods::Search, graph, wanted, budget)
@@ -106,7 +106,7 @@ fn solve(
     variant: Variant,
     methods: Methods,
     graph: &Graph,
-    wanted: Question,
+    wanted: Wanted,
     budget: &Budget,
 ) -> Result<Answer<Edge>> {
     let stands_alone = |vertices: &[u32]| {

@@ -6,7 +6,7 @@ use winnable_core::{ErrorKind, Limits};
 
 use super::*;
 
-const EVERYTHING: Question = Question { grundy: true, moves: true };
+const EVERYTHING: Wanted = Wanted { grundy: true, moves: true };
 
 struct Oracle {
     /// Each move, the vertices that it needs, and those that it removes.
@@ -54,7 +54,7 @@ impl Oracle {
 fn compare(variant: Variant, graph: &Graph) {
     let expected = Oracle::answer(variant, graph);
     for (grundy, moves) in [(true, true), (false, false), (false, true)] {
-        let found = search(variant, graph, Question { grundy, moves }, &Budget::default()).unwrap();
+        let found = search(variant, graph, Wanted { grundy, moves }, &Budget::default()).unwrap();
         let expected = Answer {
             grundy: expected.grundy.filter(|_| grundy),
             winning_moves: expected.winning_moves.clone().filter(|_| moves),
@@ -81,7 +81,7 @@ fn grid(rows: u32, columns: u32) -> Graph {
 }
 
 fn grundy(variant: Variant, graph: &Graph) -> u32 {
-    let wanted = Question { grundy: true, moves: false };
+    let wanted = Wanted { grundy: true, moves: false };
     search(variant, graph, wanted, &Budget::default()).unwrap().grundy.unwrap()
 }
 
@@ -202,7 +202,7 @@ fn mirror_strategies_settle_large_grids() {
     assert_eq!(grundy(Variant::Arc, &grid(20, 30)), 0);
     assert_eq!(grundy(Variant::Node, &grid(12, 12)), 0);
     for (variant, board) in [(Variant::Arc, grid(10, 11)), (Variant::Node, grid(11, 11))] {
-        let answer = search(variant, &board, Question::default(), &Budget::default()).unwrap();
+        let answer = search(variant, &board, Wanted::default(), &Budget::default()).unwrap();
         assert_eq!(answer.outcome, Outcome::Win);
     }
 }

@@ -133,7 +133,7 @@ fn loops_are_played_in_arc_kayles() {
         (mex, after.iter().filter(|(value, _)| *value == 0).map(|&(_, edge)| edge).collect())
     }
     let (budget, question) =
-        (Budget::default(), crate::kayles::Question { grundy: true, moves: true });
+        (Budget::default(), crate::kayles::Wanted { grundy: true, moves: true });
     let pairs: Vec<_> = (0..4).flat_map(|a| (a..4).map(move |b| (a, b))).collect();
     for chosen in 0..1 << pairs.len() {
         let edges: Vec<_> =

@@ -120,7 +120,7 @@ impl Graph {
     ) -> Result<Solution> {
         question.check(game)?;
         let graph = &self.0.graph;
-        let wanted = kayles::Question { grundy: question.grundy, moves: question.moves };
+        let wanted = kayles::Wanted { grundy: question.grundy, moves: question.moves };
         let vertex = |v| Move::Vertex(self.label(v));
         let matched = |moves: Vec<u32>| {
             let outcome = Outcome::win_if(!moves.is_empty());

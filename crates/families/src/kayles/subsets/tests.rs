@@ -2,7 +2,7 @@ use winnable_core::{ErrorKind, Limits};
 
 use super::*;
 use crate::judge::remove_pairs;
-use crate::kayles::{Answer, Question, Variant, arc_kayles, search};
+use crate::kayles::{Answer, Variant, Wanted, arc_kayles, search};
 
 /// The Grundy value of every subset, by the definition.
 fn naive_values(graph: &Graph) -> Vec<u32> {
@@ -99,7 +99,7 @@ fn the_choice_of_method_never_changes_an_answer() {
     for round in 0..200 {
         let cards = if round < 4 { 29 } else { rng.usize(..24) };
         let graph = random_deck(cards, rng.i64(2..20), &mut rng);
-        let wanted = Question { grundy: rng.bool(), moves: rng.bool() };
+        let wanted = Wanted { grundy: rng.bool(), moves: rng.bool() };
         let chosen = arc_kayles(&graph, wanted, &Budget::default()).unwrap();
         let searched = search(Variant::Arc, &graph, wanted, &Budget::default()).unwrap();
         assert_eq!(chosen, Answer { method: chosen.method, ..searched });
