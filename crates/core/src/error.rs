@@ -18,6 +18,21 @@ pub enum ErrorKind {
     MemoryLimit,
     /// The user asked to stop.
     Interrupted,
+    /// An allowance of steps is spent. [`crate::Budget::within`] catches this.
+    #[doc(hidden)]
+    Paused,
+    /// A position needs a wider layout of cells. Whoever owns the game lays it out and asks again.
+    #[doc(hidden)]
+    Misfit,
+}
+
+/// What stopped one method, where that is no fault of the rules and another may get past it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// Play came back to a position.
+    Cycle,
+    /// A value outgrew a stated limit, as one does where play runs away.
+    Oversize,
 }
 
 /// Boxed, so that a `Result` stays small in hot loops.
@@ -27,6 +42,7 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     kind: ErrorKind,
+    obstacle: Option<Obstacle>,
     message: String,
     place: Option<Place>,
     line: Option<usize>,
@@ -41,6 +57,7 @@ impl Error {
         let message = message.into();
         Self(Box::new(Details {
             kind,
+            obstacle: None,
             message,
             place: None,
             line: None,
@@ -52,6 +69,12 @@ impl Error {
     #[cold]
     pub fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message)
+    }
+
+    #[must_use]
+    pub fn caused_by(mut self, obstacle: Obstacle) -> Self {
+        self.0.obstacle = Some(obstacle);
+        self
     }
 
     /// Points at `place`, unless the error already has a nearer one.
@@ -94,6 +117,10 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.0.obstacle
     }
 
     /// Whether the work was cut short, as opposed to being impossible.

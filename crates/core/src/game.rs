@@ -56,15 +56,6 @@ pub enum Expansion {
     Payoff(i64),
 }
 
-/// A kind of value that a position has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    /// As a number: -1 for a loss, 0 for a draw, 1 for a win.
-    Outcome,
-    Grundy,
-    Score,
-}
-
 pub trait Game {
     /// It never changes.
     fn form(&self) -> Form;
@@ -78,18 +69,8 @@ pub trait Game {
     /// A position as messages show it.
     fn describe(&mut self, position: &[i64]) -> String;
 
-    /// A value that was worked out some other way, for a position from which play always ends.
-    /// The search asks before it expands a position.
-    #[inline]
-    fn recall(&mut self, _question: Question, _position: &[i64]) -> Option<i64> {
-        None
-    }
-
-    /// Puts later work under another budget's time limit.
-    fn set_budget(&mut self, _budget: &Budget) {}
-
-    /// The same game, for another thread to expand positions with.
-    fn fork(&mut self) -> Option<Box<dyn Game + Send>> {
+    /// The same game under another budget, for another thread to expand positions with.
+    fn fork(&mut self, _budget: &Budget) -> Option<Box<dyn Game + Send>> {
         None
     }
 }

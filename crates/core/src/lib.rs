@@ -1,25 +1,31 @@
-//! Limits, values, tables and the engines that solve any [`Game`].
+//! Limits, values, tables, the methods that solve any [`Game`], and their [`Scheduler`].
 //!
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
 mod budget;
+mod diagnostics;
 mod engine;
 mod error;
 mod game;
+mod method;
 mod moves;
 mod outcome;
+mod refusal;
 mod repetition;
+mod scheduler;
 mod source;
 mod table;
 pub mod text;
 
-pub use budget::{Budget, Limits, Meter, Progress, Reservation, Watcher, format_bytes};
-pub use engine::{Engine, Statistics};
-pub use error::{Error, ErrorKind, Result, closest};
-pub use game::{Expansion, Form, Game, Question};
+pub use budget::{Allowance, Budget, Limits, Meter, Progress, Reservation, Watcher, format_bytes};
+pub use error::{Error, ErrorKind, Obstacle, Result, closest};
+pub use game::{Expansion, Form, Game};
+pub use method::{Activity, Advance, Evaluation, Goal, Method, ValueKind, View};
 pub use moves::{Moves, Record};
 pub use outcome::{Outcome, Player, Score};
+pub use refusal::{Attempt, Refusal, Stop};
 pub use repetition::{Repetition, UniformMoves};
+pub use scheduler::{Entry, FULL_SHARE, Role, Scheduler, Situation, State, Trial, general_methods};
 pub use source::{Place, Source};
 pub use table::{Table, Zeroed};

@@ -2,21 +2,17 @@
 //!
 //! A proof is only as sound as the translation of the rules, which this does not use.
 
-use std::time::Duration;
+use winnable_core::{Attempt, Budget, ErrorKind, Stop, ValueKind};
+use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine, Position, Rules, Solver};
 
-use winnable_core::Budget;
-use winnable_rules::{
-    Backend, Datum, Evaluated, Expression, Facts, Machine, Position, Rules, Solver,
-};
-
+use crate::Statement;
 use crate::automaton::Space;
 use crate::value_automata::ValueAutomata;
-use crate::{Attempt, Statement, Stop};
 
 const POSITIONS: usize = 1500;
 
 /// Some rules take long over even a small position, and then fewer are compared.
-const TIME: Duration = Duration::from_millis(400);
+const STEPS: u64 = 1 << 26;
 
 fn mismatch(place: &str) -> Stop {
     Stop::declined(format!(
@@ -24,7 +20,12 @@ fn mismatch(place: &str) -> Stop {
     ))
 }
 
-pub(crate) fn compare_values(rules: &Rules, automata: &ValueAutomata, space: Space) -> Attempt<()> {
+pub(crate) fn compare_values(
+    rules: &Rules,
+    automata: &ValueAutomata,
+    space: Space,
+    solver: &mut dyn Solver,
+) -> Attempt<()> {
     let mut table = Vec::new();
     for mode_values in &automata.0 {
         let points = space.members(&mode_values.points, POSITIONS.div_ceil(automata.0.len()))?.0;
@@ -32,25 +33,25 @@ pub(crate) fn compare_values(rules: &Rules, automata: &ValueAutomata, space: Spa
             .extend(points.into_iter().enumerate().map(|(rank, point)| (rank, mode_values, point)));
     }
     table.sort_by_key(|row| row.0);
-    let budget = space.work.budget();
-    let mut solver = Solver::new(rules, Backend::Interpreter, budget)?;
-    solver.set_budget(&budget.slice(TIME));
-    for (_, mode_values, point) in table {
-        let Some(fields) = mode_values.mode.position(&point) else { continue };
-        let (position, facts) =
-            (Position { turn: mode_values.mode.turn, fields }, mode_values.facts(&point));
-        let agrees = match facts.grundy {
-            Some(grundy) => solver.grundy(&position).map(|solved| solved == grundy),
-            None => solver.outcome(&position).map(|solved| Some(solved) == facts.outcome),
-        };
-        match agrees {
-            Ok(true) => {}
-            Ok(false) => return Err(mismatch(&rules.describe(position.turn, &position.fields))),
-            Err(error) if error.is_limit() => return Ok(budget.check()?),
-            Err(error) => return Err(error.into()),
+    let compare = || {
+        for (_, mode_values, point) in table {
+            let Some(fields) = mode_values.mode.position(&point) else { continue };
+            let (position, facts) =
+                (Position { turn: mode_values.mode.turn, fields }, mode_values.facts(&point));
+            let kind = facts.grundy.map_or(ValueKind::Outcome, |_| ValueKind::Grundy);
+            let solved = match solver.evaluate(kind, &position) {
+                Err(limit) if limit.kind() == ErrorKind::MemoryLimit => break,
+                solved => solved?,
+            };
+            if Some(solved.outcome) != facts.outcome
+                || facts.grundy.is_some_and(|grundy| Some(grundy) != solved.grundy)
+            {
+                return Err(mismatch(&rules.describe(position.turn, &position.fields)));
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    space.work.budget().attempt_within(STEPS, compare).map(drop)
 }
 
 /// Fails if the interpreter finds the claim's truth to be other than `expected` at one of these.
@@ -63,17 +64,21 @@ pub(crate) fn compare_claim(
     expected: bool,
     budget: &Budget,
 ) -> Attempt<()> {
-    let mut machine = Machine::new(rules, &budget.slice(TIME))?;
-    for values in cases {
-        // An error here is an overflow, which ints without bounds do not have, or the time is up.
-        let fields = if statement.over_inputs { machine.start(values) } else { Ok(values.clone()) };
-        let Ok(fields) = fields else { break };
-        let Some(facts) = proved(&fields) else { continue };
-        match claim.evaluate(&mut machine, statement.turn, values, facts) {
-            Ok(Evaluated::Value(truth)) if truth.is_truthy() == expected => {}
-            Ok(_) => return Err(mismatch(&rules.describe(statement.turn, &fields))),
-            Err(_) => break,
+    let mut machine = Machine::new(rules, budget)?;
+    let compare = || {
+        for values in cases {
+            // An error here is an overflow, which ints without bounds do not have, or a limit.
+            let fields =
+                if statement.over_inputs { machine.start(values) } else { Ok(values.clone()) };
+            let Ok(fields) = fields else { break };
+            let Some(facts) = proved(&fields) else { continue };
+            match claim.evaluate(&mut machine, statement.turn, values, facts) {
+                Ok(Evaluated::Value(truth)) if truth.is_truthy() == expected => {}
+                Ok(_) => return Err(mismatch(&rules.describe(statement.turn, &fields))),
+                Err(_) => break,
+            }
         }
-    }
-    Ok(budget.check()?)
+        Ok(budget.check()?)
+    };
+    budget.unpaused(|| budget.attempt_within(STEPS, compare)).map(drop)
 }

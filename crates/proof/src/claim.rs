@@ -1,9 +1,10 @@
 //! Claims about the values: each is one more formula to decide.
 
-use winnable_core::Outcome;
+use winnable_core::{Attempt, Outcome, Stop, ValueKind};
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, Rules};
 
+use crate::Statement;
 use crate::automaton::Space;
 use crate::game::Opening;
 use crate::kernel::{ClosedGame, Values};
@@ -11,7 +12,6 @@ use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 use crate::translate::{Symbolic, Translator};
 use crate::value_automata::ValueAutomata;
-use crate::{Attempt, Goal, Statement, Stop};
 
 /// How many of the positions where a claim holds are given back, to be tried in the interpreter.
 const SAMPLES: usize = 500;
@@ -93,7 +93,7 @@ pub(crate) fn guess_from_claim(
     space: Space,
     closed: &ClosedGame,
     claim: &Expression,
-    goal: Goal,
+    goal: ValueKind,
 ) -> Attempt<Vec<Values>> {
     if statement.over_inputs {
         return Err(Stop::declined("the claim says nothing of most positions"));
@@ -115,7 +115,7 @@ pub(crate) fn guess_from_claim(
         let facts_of = |is: &dyn Fn(Outcome) -> Formula| {
             OUTCOMES.map(|(fact, outcome)| (fact, is(outcome).into())).to_vec()
         };
-        guess.push(if goal == Goal::Grundy {
+        guess.push(if goal == ValueKind::Grundy {
             let value = Linear::from(Var::VALUE);
             let loses = value.equals(&0.into());
             let mut facts = facts_of(&|outcome| match outcome {

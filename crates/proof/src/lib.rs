@@ -13,7 +13,6 @@ mod linear;
 mod logic;
 mod period;
 mod proof;
-mod refusal;
 mod search;
 mod statement;
 #[cfg(test)]
@@ -23,8 +22,8 @@ mod value_automata;
 mod winning;
 mod work;
 
-pub use period::Period;
+pub use period::{Period, PeriodSearch};
 pub use proof::Proof;
-pub use refusal::{Attempt, Refusal, Stop};
-pub use statement::{Bound, Goal, Statement};
+pub use search::ProofSearch;
+pub use statement::{Bound, Statement};
 pub use winning::{WinningMove, WinningMoves};

@@ -1,6 +1,6 @@
 //! A finished proof, and the questions that it answers.
 
-use winnable_core::{Budget, Outcome, Player};
+use winnable_core::{Attempt, Budget, Outcome, Player, Stop, ValueKind};
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, Facts, Rules};
 
@@ -8,18 +8,12 @@ use crate::automaton::{Numeration, Space};
 use crate::claim::{self, Decision};
 use crate::game::{Mode, Opening, Placed};
 use crate::period::{Period, Periodic};
-use crate::search::{self, ProofSearch};
+use crate::search::ProofSearch;
 use crate::translate::Translator;
 use crate::value_automata::{ModeValues, ValueAutomata};
 use crate::winning::MoveSearch;
-use crate::work::Work;
-use crate::{Attempt, Bound, Goal, Statement, Stop, WinningMoves, audit};
-
-/// In a position to be solved, an int up to this size may be a parameter of the game.
-const LARGEST_PARAMETER: u64 = 1 << 12;
-
-/// Rules that make no sense for the smallest ints are taken to do so from here on.
-const SENSIBLE: i64 = 16;
+use crate::work::{Work, Workspace};
+use crate::{Statement, WinningMoves, audit};
 
 /// The value of every position of a statement, and of every position that play reaches from one.
 pub struct Proof {
@@ -34,66 +28,17 @@ enum Knowledge {
 }
 
 impl Proof {
-    /// Learns the values and proves them. A `hint` is a claim that may serve as the candidate.
-    pub fn find(
-        rules: &Rules,
-        statement: &Statement,
-        goal: Goal,
-        hint: Option<&Expression>,
-        budget: &Budget,
-    ) -> Attempt<Self> {
-        Self::of_any(rules, std::slice::from_ref(statement), goal, hint, budget)
-    }
-
-    /// A proof of some statement that takes in this position.
-    pub fn covering(
-        rules: &Rules,
-        turn: Player,
-        fields: &[Datum],
-        goal: Goal,
-        budget: &Budget,
-    ) -> Attempt<Self> {
-        let every = |int: i64| Bound::AtLeast(int.min(0));
-        let with_parameters = |int: i64| match int.unsigned_abs() <= LARGEST_PARAMETER {
-            true => Bound::Exactly(Datum::Int(int)),
-            false => Bound::AtLeast(int.min(SENSIBLE)),
-        };
-        let statements =
-            [&every as &dyn Fn(i64) -> Bound, &with_parameters].map(|bound| Statement {
-                over_inputs: false,
-                bounds: fields.iter().map(|field| around(field, bound)).collect(),
-                turn,
-                filter: None,
-            });
-        Self::of_any(rules, &statements, goal, None, budget)
-    }
-
-    fn of_any(
-        rules: &Rules,
-        statements: &[Statement],
-        goal: Goal,
-        hint: Option<&Expression>,
-        budget: &Budget,
-    ) -> Attempt<Self> {
-        if goal == Goal::Grundy {
-            rules.require_normal_play("Grundy values")?;
-        }
-        let work = Work::new(budget);
-        let mut searches: Vec<_> = statements
-            .iter()
-            .map(|statement| ProofSearch::new(rules, statement, goal, hint, &work))
-            .collect();
-        let (index, found) = search::run(&mut searches)?;
-        drop(searches);
+    /// Takes a search to its end. After a pause, the same call goes on.
+    pub fn by_induction(search: &mut ProofSearch) -> Attempt<Self> {
+        let found = search.run()?;
+        let Workspace { rules, statement, work, solver, .. } = &*search.workspace;
         let automata =
             ValueAutomata(ModeValues::of_each(&found.closed, found.values.into_values()));
-        audit::compare_values(
-            rules,
-            &automata,
-            Space { numeration: found.numeration, work: &work },
-        )?;
+        let space = Space { numeration: found.numeration, work };
+        let audit = || audit::compare_values(rules, &automata, space, &mut **solver.borrow_mut());
+        work.budget().unpaused(audit)?;
         let knowledge = Knowledge::Automata(automata, found.numeration);
-        Ok(Self { statement: statements[index].clone(), is_sided: rules.style.sided, knowledge })
+        Ok(Self { statement: statement.clone(), is_sided: rules.style.sided, knowledge })
     }
 
     /// Declines unless every position of the statement is a heap of 0 or more.
@@ -165,7 +110,7 @@ impl Proof {
                 let value = sequence.value(heap)?;
                 Some(Facts {
                     outcome: Some(Outcome::win_if(value != 0)),
-                    grundy: (sequence.known == Goal::Grundy).then_some(value),
+                    grundy: (sequence.known == ValueKind::Grundy).then_some(value),
                     ..Facts::default()
                 })
             }
@@ -229,14 +174,5 @@ impl Proof {
             "induction on an automaton of {states} state{} in {numeration}",
             if states == 1 { "" } else { "s" }
         )
-    }
-}
-
-/// The values of the same form as a field, with a bound for each of its ints.
-fn around(field: &Datum, bound: &dyn Fn(i64) -> Bound) -> Bound {
-    match field {
-        Datum::Int(int) => bound(*int),
-        Datum::Tuple(items) => Bound::Tuple(items.iter().map(|item| around(item, bound)).collect()),
-        _ => Bound::Exactly(field.clone()),
     }
 }

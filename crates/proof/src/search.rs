@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use winnable_rules::{Expression, Rules};
+use winnable_core::{Attempt, Budget, Stop, ValueKind};
+use winnable_rules::{Expression, Rules, Solver};
 
+use crate::Statement;
 use crate::automaton::{Numeration, Space};
 use crate::claim::guess_from_claim;
 use crate::game::{Closure, TranslatedGame};
 use crate::kernel::{ClosedGame, Judgement, Proved, Values, describe, may_not_end};
 use crate::learn::{Grids, LabelTable, Learner, NEAR, Rays, Trees, resume};
-use crate::work::Work;
-use crate::{Attempt, Goal, Statement, Stop};
+use crate::work::{Work, Workspace};
 
 /// The steps that a learner gets in the first round, a few milliseconds' worth.
 const FIRST_ALLOWANCE: u64 = 1 << 22;
@@ -39,55 +40,87 @@ pub(crate) struct Found {
     pub numeration: Numeration,
 }
 
-/// The search for a proof of one statement.
-pub(crate) struct ProofSearch<'a> {
-    rules: &'a Rules,
-    statement: &'a Statement,
-    goal: Goal,
-    hint: Option<&'a Expression>,
-    work: &'a Work,
+/// The tries that each numeration gets in a round, in order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Translation,
+    Claim,
+    Grids,
+    Rays,
+    Trees,
+}
+
+/// The search for a proof of one statement. A pause costs only the try that it cuts short.
+pub struct ProofSearch {
+    pub(crate) workspace: Rc<Workspace>,
+    hint: Option<Expression>,
+    tries_done: usize,
     /// For each numeration, the game or the reason that there is none, once that is known.
     closed_games: [Option<Attempt<Rc<ClosedGame>>>; NUMERATIONS.len()],
-    table: Option<LabelTable<'a>>,
+    table: Option<LabelTable>,
     /// Why more work would be in vain.
     dead_end: Option<Stop>,
 }
 
-/// Gives the searches their rounds in turn. Returns the index of the first to succeed.
-pub(crate) fn run(searches: &mut [ProofSearch]) -> Attempt<(usize, Found)> {
-    for round in 0..ROUNDS {
-        for (index, search) in searches.iter_mut().enumerate() {
-            if let Some(found) = search.round(round)? {
-                return Ok((index, found));
-            }
-        }
-    }
-    Err(searches.last_mut().expect("there is a search").reason())
-}
-
-impl<'a> ProofSearch<'a> {
+impl ProofSearch {
+    /// The goal is outcomes or Grundy values. A `hint` is a claim that may serve as the candidate.
     pub fn new(
-        rules: &'a Rules,
-        statement: &'a Statement,
-        goal: Goal,
-        hint: Option<&'a Expression>,
-        work: &'a Work,
+        (rules, statement): (&Rules, &Statement),
+        goal: ValueKind,
+        hint: Option<&Expression>,
+        solver: Box<dyn Solver>,
+        budget: &Budget,
     ) -> Self {
+        let (rules, statement, work) = (rules.clone(), statement.clone(), Work::new(budget));
         Self {
-            rules,
-            statement,
-            goal,
-            hint,
-            work,
+            workspace: Rc::new(Workspace { rules, statement, goal, work, solver: solver.into() }),
+            hint: hint.cloned(),
+            tries_done: 0,
             closed_games: Default::default(),
             table: None,
             dead_end: None,
         }
     }
 
-    fn reason(&mut self) -> Stop {
+    pub(crate) fn run(&mut self) -> Attempt<Found> {
+        use Stage::{Claim, Grids, Rays, Translation, Trees};
+        let shared = Rc::clone(&self.workspace);
+        if shared.goal == ValueKind::Grundy {
+            shared.rules.require_normal_play("Grundy values")?;
+        }
+        let turns = (0..ROUNDS).flat_map(|round| {
+            let numerations = NUMERATIONS.into_iter().enumerate();
+            numerations.filter_map(move |(index, (_, lag))| Some((round.checked_sub(lag)?, index)))
+        });
+        let tries = turns
+            .flat_map(|turn| [Translation, Claim, Grids, Rays, Trees].map(|stage| (turn, stage)));
+        for ((round, index), stage) in tries.skip(self.tries_done) {
+            if self.table.as_ref().is_some_and(|table| table.is_boundless) {
+                self.dead_end = Some(may_not_end());
+            }
+            if self.dead_end.is_some() {
+                break;
+            }
+            let numeration = NUMERATIONS[index].0;
+            let (space, allowance) =
+                (Space { numeration, work: &shared.work }, FIRST_ALLOWANCE << (2 * round));
+            match (stage, self.closed_games[index].clone()) {
+                (Translation, None) => self.translate(index, space, allowance)?,
+                (_, Some(Ok(closed))) => {
+                    if let Some(values) = self.guess(stage, space, &closed, allowance)? {
+                        return Ok(Found { closed, values, numeration });
+                    }
+                }
+                _ => {}
+            }
+            self.tries_done += 1;
+        }
+        Err(self.reason())
+    }
+
+    fn reason(&self) -> Stop {
         let unlearnt = || Stop::declined("no automaton of a workable size describes the values");
-        match (self.dead_end.take(), &self.table, &self.closed_games[0]) {
+        match (self.dead_end.clone(), &self.table, &self.closed_games[0]) {
             (Some(stop), ..) => stop,
             (_, Some(table), _) if !table.closed.ends => may_not_end(),
             (_, Some(_), _) => unlearnt(),
@@ -96,37 +129,24 @@ impl<'a> ProofSearch<'a> {
         }
     }
 
-    fn round(&mut self, round: u32) -> Attempt<Option<Found>> {
-        for (index, (numeration, lag)) in NUMERATIONS.into_iter().enumerate() {
-            let Some(round) = round.checked_sub(lag).filter(|_| self.dead_end.is_none()) else {
-                continue;
-            };
-            let (space, allowance) =
-                (Space { numeration, work: self.work }, FIRST_ALLOWANCE << (2 * round));
-            if self.closed_games[index].is_none() {
-                self.closed_games[index] =
-                    self.work.within(2 * allowance, || self.prepare(space)).transpose();
+    fn translate(&mut self, index: usize, space: Space, allowance: u64) -> Attempt<()> {
+        let closed = space.work.within(2 * allowance, || self.prepare(space)).transpose();
+        match &closed {
+            Some(Err(limit @ Stop::Limit(_))) => return Err(limit.clone()),
+            // Another numeration may translate more, but it cannot mend the rules.
+            Some(Err(fault @ Stop::Declined(refusal))) if refusal.is_fault => {
+                self.dead_end = Some(fault.clone());
             }
-            match self.closed_games[index].clone() {
-                Some(Ok(closed)) => {
-                    if let Some(values) = self.try_learners(space, &closed, allowance)? {
-                        return Ok(Some(Found { closed, values, numeration }));
-                    }
-                }
-                Some(Err(limit @ Stop::Limit(_))) => return Err(limit),
-                // Another numeration may translate more, but it cannot mend the rules.
-                Some(Err(Stop::Declined(refusal))) if refusal.is_fault => {
-                    self.dead_end = Some(Stop::Declined(refusal))
-                }
-                _ => {}
-            }
+            _ => {}
         }
-        Ok(None)
+        self.closed_games[index] = closed;
+        Ok(())
     }
 
     /// The game on the roughest set of positions where the rules never fail and play ends.
-    fn prepare(&mut self, space: Space<'a>) -> Attempt<Rc<ClosedGame>> {
-        let mut game = TranslatedGame::new(self.rules, self.statement, space)?;
+    fn prepare(&mut self, space: Space) -> Attempt<Rc<ClosedGame>> {
+        let shared = &self.workspace;
+        let mut game = TranslatedGame::new(&shared.rules, &shared.statement, space)?;
         let mut best: Option<Attempt<ClosedGame>> = None;
         for closure in Closure::ALL {
             let mut attempt = || {
@@ -136,10 +156,10 @@ impl<'a> ProofSearch<'a> {
             };
             let closed = match closure {
                 Closure::Ranges => Some(attempt()),
-                _ => self.work.within(FIRST_ALLOWANCE * 8, attempt).transpose(),
+                _ => space.work.within(FIRST_ALLOWANCE * 8, attempt).transpose(),
             };
             best = match (best, closed) {
-                (_, Some(Err(stop))) if self.work.is_spent() || matches!(stop, Stop::Limit(_)) => {
+                (_, Some(Err(stop))) if space.work.is_spent() || matches!(stop, Stop::Limit(_)) => {
                     return Err(stop);
                 }
                 (_, Some(Ok(closed))) if closed.ends => Some(Ok(closed)),
@@ -151,61 +171,44 @@ impl<'a> ProofSearch<'a> {
             }
         }
         let closed = Rc::new(best.expect("the first closure gave a result")?);
-        if !closed.ends && self.goal == Goal::Grundy {
+        if !closed.ends && shared.goal == ValueKind::Grundy {
             return Err(may_not_end());
         }
         if self.table.is_none() {
-            self.table = Some(LabelTable::new(self.rules, space, Rc::clone(&closed), self.goal)?);
+            self.table = Some(LabelTable::new(shared, space, Rc::clone(&closed))?);
         }
         Ok(closed)
     }
 
-    fn try_learners(
+    fn guess(
         &mut self,
+        stage: Stage,
         space: Space,
         closed: &Rc<ClosedGame>,
         allowance: u64,
     ) -> Attempt<Option<Proved>> {
-        let work = self.work;
-        if let Some(hint) = self.hint {
-            let from_claim = || {
-                repair(
-                    space,
-                    closed,
-                    guess_from_claim(self.rules, self.statement, space, closed, hint, self.goal)?,
-                )
-            };
-            if let Some(proved) = tolerate(work.within(allowance / 2, from_claim))? {
-                return Ok(Some(proved));
-            }
-        }
         let table = self.table.as_ref().expect("the first game made the table");
-        if !closed.regions.iter().map(|region| &region.mode).eq(table
-            .closed
-            .regions
-            .iter()
-            .map(|region| &region.mode))
-        {
-            return Ok(None);
-        }
-        let mut learners: Vec<Box<dyn Learner>> = Vec::new();
-        if Rc::ptr_eq(closed, &table.closed) {
-            // These guess the same sets in any numeration, so the first will do.
-            learners.extend([Box::new(Grids::new(table)) as _, Box::new(Rays::new()) as _]);
-        }
-        learners.push(Box::new(Trees::default()));
-        for mut learner in learners {
-            if self.table.as_ref().is_some_and(|table| table.is_boundless) {
-                self.dead_end = Some(may_not_end());
+        let modes = |game: &ClosedGame| {
+            game.regions.iter().map(|region| region.mode.clone()).collect::<Vec<_>>()
+        };
+        // Grids and rays are the same sets in any numeration, so the first will do.
+        let is_first = Rc::ptr_eq(closed, &table.closed);
+        let mut learner: Box<dyn Learner> = match (stage, &self.hint) {
+            (Stage::Claim, Some(hint)) => {
+                let Workspace { rules, statement, goal, .. } = &*self.workspace;
+                let guess = || guess_from_claim(rules, statement, space, closed, hint, *goal);
+                return tolerate(
+                    space.work.within(allowance / 2, || repair(space, closed, guess()?)),
+                );
             }
-            if self.dead_end.is_none()
-                && let Some(proved) =
-                    tolerate(work.within(allowance, || self.learn(space, closed, &mut *learner)))?
-            {
-                return Ok(Some(proved));
+            (Stage::Grids, _) if is_first => Box::new(Grids::new(table)),
+            (Stage::Rays, _) if is_first => Box::new(Rays::new()),
+            (Stage::Trees, _) if modes(closed) == modes(&table.closed) => {
+                Box::new(Trees::default())
             }
-        }
-        Ok(None)
+            _ => return Ok(None),
+        };
+        tolerate(space.work.within(allowance, || self.learn(space, closed, &mut *learner)))
     }
 
     fn learn(
@@ -223,14 +226,16 @@ impl<'a> ProofSearch<'a> {
             if let [heap] = point[..]
                 && heap > NEAR
             {
-                let from_there = || resume(self.rules, space, closed, self.goal, guess, heap);
-                if let Some(proved) = tolerate(self.work.within(8 * FIRST_ALLOWANCE, from_there))? {
+                let from_there = || resume(&self.workspace, space, closed, guess, heap);
+                if let Some(proved) = tolerate(space.work.within(8 * FIRST_ALLOWANCE, from_there))?
+                {
                     return Ok(Some(proved));
                 }
             }
             if point.iter().any(|&int| int > LARGEST_SOLVED) {
                 let repaired = repair(space, closed, better)?;
-                let position = describe(self.rules, &closed.regions[region].mode, &point);
+                let position =
+                    describe(&self.workspace.rules, &closed.regions[region].mode, &point);
                 self.dead_end = Some(Stop::declined(format!(
                     "the pattern of the small positions breaks at {position}"
                 )));

@@ -3,6 +3,12 @@
 use winnable_core::Player;
 use winnable_rules::{Datum, Expression};
 
+/// In a position to be solved, an int up to this size may be a parameter of the game.
+const LARGEST_PARAMETER: u64 = 1 << 12;
+
+/// Rules that make no sense for the smallest ints are taken to do so from here on.
+const SENSIBLE: i64 = 16;
+
 /// What one field, or one input of `start`, ranges over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Bound {
@@ -26,10 +32,31 @@ pub struct Statement {
     pub filter: Option<Expression>,
 }
 
-/// What is to be known of each position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    Outcomes,
-    /// Grundy values, and so outcomes too.
-    Grundy,
+impl Statement {
+    /// Every position of the same form as this one.
+    pub fn around(turn: Player, fields: &[Datum]) -> Self {
+        Self::with_bounds(turn, fields, &|int| Bound::AtLeast(int.min(0)))
+    }
+
+    /// The positions that differ from this one only in its large ints.
+    pub fn with_small_ints_fixed(turn: Player, fields: &[Datum]) -> Self {
+        Self::with_bounds(turn, fields, &|int| match int.unsigned_abs() <= LARGEST_PARAMETER {
+            true => Bound::Exactly(Datum::Int(int)),
+            false => Bound::AtLeast(int.min(SENSIBLE)),
+        })
+    }
+
+    fn with_bounds(turn: Player, fields: &[Datum], bound: &dyn Fn(i64) -> Bound) -> Self {
+        let bounds = fields.iter().map(|field| around(field, bound)).collect();
+        Self { over_inputs: false, bounds, turn, filter: None }
+    }
+}
+
+/// The values of the same form as a field, with a bound for each of its ints.
+fn around(field: &Datum, bound: &dyn Fn(i64) -> Bound) -> Bound {
+    match field {
+        Datum::Int(int) => bound(*int),
+        Datum::Tuple(items) => Bound::Tuple(items.iter().map(|item| around(item, bound)).collect()),
+        _ => Bound::Exactly(field.clone()),
+    }
 }

@@ -1,6 +1,6 @@
 //! Proved values, for each mode of a game.
 
-use winnable_core::{Outcome, Player};
+use winnable_core::{Attempt, Outcome, Player, Stop};
 use winnable_rules::{Datum, Facts};
 
 use crate::automaton::{Automaton, DEAD, Point, Space};
@@ -8,7 +8,6 @@ use crate::game::{Mode, Placed};
 use crate::kernel::{ClosedGame, Region, Values};
 use crate::linear::Linear;
 use crate::logic::{Formula, Logic};
-use crate::{Attempt, Stop};
 
 #[derive(Clone)]
 pub(crate) struct ValueAutomata(pub Vec<ModeValues>);

@@ -5,10 +5,9 @@
 
 use std::ops::ControlFlow;
 
-use winnable_core::Outcome;
+use winnable_core::{Attempt, Outcome};
 use winnable_rules::Datum;
 
-use crate::Attempt;
 use crate::automaton::Space;
 use crate::game::{Mode, destinations};
 use crate::linear::{Linear, Var};

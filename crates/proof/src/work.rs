@@ -5,9 +5,19 @@
 
 use std::cell::{Cell, RefCell};
 
-use winnable_core::{Budget, Meter};
+use winnable_core::{Attempt, Budget, Meter, Stop, ValueKind};
+use winnable_rules::{Rules, Solver};
 
-use crate::{Attempt, Stop};
+use crate::Statement;
+
+/// What the parts of one search for a proof share.
+pub(crate) struct Workspace {
+    pub rules: Rules,
+    pub statement: Statement,
+    pub goal: ValueKind,
+    pub work: Work,
+    pub solver: RefCell<Box<dyn Solver>>,
+}
 
 pub(crate) struct Work {
     budget: Budget,

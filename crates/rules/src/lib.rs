@@ -11,13 +11,14 @@ mod interpreter;
 pub mod ir;
 mod loading;
 mod lower;
-mod native;
+pub mod native;
 mod obstacles;
 mod outline;
 mod rules;
 pub mod runtime;
 mod solver;
 mod syntax;
+mod traversal;
 mod usage;
 
 pub use datum::{Datum, Verdict};
@@ -25,9 +26,10 @@ pub use expression::{Evaluated, Expression, constant_expression};
 pub use facts::Facts;
 pub use float::Float;
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Move};
-pub use native::Tally;
 pub use num_bigint::BigInt;
 pub use outline::Outline;
 pub use rules::{Entry, Rules};
-pub use solver::{Backend, Choice, Position, Report, Solver, Step, Worth};
+pub use solver::{
+    Choice, Codec, InterpretedGame, MoveLister, Position, Shape, Solver, Step, Worth,
+};
 pub use usage::Kind;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use winnable_core::{Budget, Progress, Watcher};
+use winnable_core::{Allowance, Budget, Progress, Watcher};
 
 /// Time, memory and threads for one question. Reaching a limit is an error, never an answer.
 ///
@@ -59,9 +59,12 @@ impl Limits {
     }
 }
 
-/// A slice of at most `most`, and of at most a fraction of the time that is left.
-pub(crate) fn share(budget: &Budget, most: Duration, fraction: f64) -> Budget {
-    budget.slice(budget.time_left().map_or(most, |left| most.min(left.mul_f64(fraction))))
+/// About how many steps make a second.
+pub(crate) const SECOND: u64 = 1 << 28;
+
+/// A number of steps, or under a time limit a part of the time that is left, however long.
+pub(crate) fn unless_timed(budget: &Budget, steps: u64, of_time_left: f64) -> Allowance {
+    Allowance::at_most(budget.time_left().map_or(steps, |_| u64::MAX), of_time_left)
 }
 
 impl fmt::Debug for Limits {

@@ -4,10 +4,11 @@
 
 use prefetch_index::prefetch_index;
 
-use super::{trail, window};
+use super::window;
 use crate::table::Zeroed;
 use crate::{
-    Budget, Error, ErrorKind, Expansion, Form, Game, Meter, Moves, Reservation, Result, Table,
+    Activity, Budget, Error, ErrorKind, Expansion, Form, Game, Meter, Moves, Reservation, Result,
+    Table, diagnostics,
 };
 
 const WHAT: &str = "the graph of positions and moves";
@@ -37,17 +38,23 @@ impl Link {
 }
 
 /// What one analysis makes of the positions that it meets, each in the order of its number.
-pub(super) trait Survey {
+pub(super) trait Visitor {
     /// Records the position and returns true if it is solved already.
     fn solved(&mut self, position: &[i64]) -> Result<bool>;
-    /// Records a position that was expanded, and has this many moves.
+
+    /// Records a position that was expanded, and has this many moves in the graph.
     fn expanded(&mut self, position: &[i64], expansion: Expansion, moves: u32) -> Result<()>;
+
+    /// How many of a node's moves are wanted, if not all. Then its faults are passed over too.
+    fn breadth(&self, _node: usize) -> Option<usize> {
+        None
+    }
 }
 
 pub(super) struct Graph {
     /// Each position's number, plus one.
     pub numbers: Table,
-    /// How many moves each node has.
+    /// How many moves each node has, as far as they have been expanded.
     pub degrees: Vec<u32>,
     /// The targets of the nodes' moves, node after node.
     pub targets: Vec<Link>,
@@ -56,31 +63,121 @@ pub(super) struct Graph {
     reservation: Reservation,
 }
 
-/// Lists the moves of several positions before it looks any up, which hides cache misses.
-struct Explorer {
-    graph: Graph,
+/// Builds a [`Graph`] breadth first, with the root as node 0. After a pause it goes on.
+///
+/// It lists the moves of several positions before it looks any up, which hides cache misses.
+pub(super) struct Exploration {
+    pub graph: Graph,
     form: Form,
     moves: Moves,
     codes: Vec<u64>,
-    /// The cells of the positions that have been numbered but not expanded.
+    /// The cells of the positions at the present depth, and where the next to be expanded starts.
+    level: Vec<i64>,
+    next: usize,
+    /// The cells of the positions one move deeper.
     unexplored: Vec<i64>,
+    /// The moves of the expanded nodes.
+    links: usize,
     meter: Meter,
 }
 
-impl Explorer {
+impl Exploration {
     const BATCH_WORDS: usize = 256;
 
-    fn add_node<G: Game + ?Sized>(
+    /// Where only some moves are wanted, the steps that the rules may take for each, and for any.
+    const STEPS_FOR_A_MOVE: u64 = 1 << 10;
+    const LEAST_STEPS: u64 = 1 << 18;
+
+    pub fn new(form: Form, root: &[i64], budget: &Budget) -> Result<Self> {
+        let (mut numbers, mut reservation) = (Table::new(&form, budget), budget.reservation(WHAT));
+        numbers.set(root, 1)?;
+        let mut level = Vec::new();
+        reservation.make_room(&mut level, root.len())?;
+        level.extend_from_slice(root);
+        let (degrees, targets, points) = Default::default();
+        let graph = Graph { numbers, degrees, targets, points, reservation };
+        let (moves, meter, (codes, unexplored)) =
+            (Moves::new(budget), budget.meter(), Default::default());
+        Ok(Self { graph, form, moves, codes, level, next: 0, unexplored, links: 0, meter })
+    }
+
+    /// Runs the exploration in `paused`, or a new one if that has another root, to its end.
+    pub fn complete(
+        paused: &mut Option<Self>,
+        game: &mut dyn Game,
+        root: &[i64],
+        visitor: &mut impl Visitor,
+        budget: &Budget,
+    ) -> Result<Graph> {
+        let exploration = match &mut *paused {
+            Some(exploration) => exploration,
+            none => none.insert(Self::new(game.form(), root, budget)?),
+        };
+        exploration.run(game, visitor, usize::MAX)?;
+        Ok(paused.take().expect("it has just run").graph)
+    }
+
+    pub fn starts_at(&mut self, root: &[i64]) -> bool {
+        self.graph.numbers.get(root) == 1
+    }
+
+    pub fn activity(&self) -> Activity {
+        let next = self.form.parts(&self.level[self.next..]).take(1);
+        Activity {
+            positions: self.graph.numbers.len(),
+            line: next.map(Vec::from).collect(),
+            ..Activity::default()
+        }
+    }
+
+    /// Goes on until every node is expanded, or `most` are.
+    pub fn run(
         &mut self,
-        game: &mut G,
+        game: &mut dyn Game,
+        visitor: &mut impl Visitor,
+        most: usize,
+    ) -> Result<()> {
+        while !self.level.is_empty() && self.graph.degrees.len() < most {
+            let level = std::mem::take(&mut self.level);
+            let mut positions = self.form.parts(&level[self.next..]);
+            let explored = positions.by_ref().take(most - self.graph.degrees.len());
+            let explored = { explored }.try_for_each(|position| {
+                let added = self.add_node(game, position, visitor);
+                added.map_err(|error| diagnostics::at_position(error, game, position))?;
+                self.next += position.len();
+                Ok(())
+            });
+            drop(positions);
+            self.level = level;
+            // The moves of a node that was cut short are listed again.
+            let flushed = self.add_listed_moves();
+            self.graph.targets.truncate(self.links);
+            self.graph.points.truncate(self.links);
+            flushed.and(explored)?;
+            if self.next == self.level.len() {
+                self.level.clear();
+                self.next = 0;
+                std::mem::swap(&mut self.level, &mut self.unexplored);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_node(
+        &mut self,
+        game: &mut dyn Game,
         position: &[i64],
-        survey: &mut impl Survey,
+        visitor: &mut impl Visitor,
     ) -> Result<()> {
         let (mut degree, mut consumed, mut size) = (0, 0, window::WIDE);
-        let mut is_open = !survey.solved(position)?;
+        let breadth = visitor.breadth(self.graph.degrees.len());
+        let mut is_open = !visitor.solved(position)?;
         while is_open {
             let start = self.moves.words().len();
-            let expansion = window::fill(game, position, &mut self.moves, consumed, size)?;
+            let expansion = match breadth {
+                Some(moves) => self.list_some(game, position, moves)?,
+                None => window::fill(game, position, &mut self.moves, consumed, size)?,
+            };
             let listed = &self.moves.words()[start..];
             degree += self.form.records(listed).count();
             consumed += listed.len() as u64;
@@ -90,16 +187,33 @@ impl Explorer {
             if self.moves.words().len() >= Self::BATCH_WORDS {
                 self.add_listed_moves()?;
             }
-            is_open = expansion == Expansion::Stopped;
+            is_open = expansion == Expansion::Stopped && breadth.is_none();
             if is_open {
                 size = window::following(consumed, self.meter.budget());
             } else {
-                survey.expanded(position, expansion, degree as u32)?;
+                visitor.expanded(position, expansion, degree as u32)?;
             }
         }
         self.graph.reservation.make_room(&mut self.graph.degrees, 1)?;
         self.graph.degrees.push(degree as u32);
+        self.links += degree;
         Ok(())
+    }
+
+    /// Lists about this many moves, or as many as come before a fault or a long wait.
+    fn list_some(
+        &mut self,
+        game: &mut dyn Game,
+        position: &[i64],
+        moves: usize,
+    ) -> Result<Expansion> {
+        let words = moves.saturating_mul(self.form.header() + position.len());
+        let steps = Self::LEAST_STEPS.max(Self::STEPS_FOR_A_MOVE.saturating_mul(moves as u64));
+        let list = || window::fill(game, position, &mut self.moves, 0, words);
+        match self.meter.budget().within(steps, list) {
+            Err(limit) if limit.is_limit() => Err(limit),
+            listed => Ok(listed.ok().flatten().unwrap_or(Expansion::Stopped)),
+        }
     }
 
     fn add_listed_moves(&mut self) -> Result<()> {
@@ -133,38 +247,6 @@ impl Explorer {
 }
 
 impl Graph {
-    /// Explores breadth first. The root is node 0.
-    pub fn explore<G: Game + ?Sized>(
-        game: &mut G,
-        root: &[i64],
-        survey: &mut impl Survey,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let form = game.form();
-        let (mut numbers, mut reservation) = (Table::new(&form, budget), budget.reservation(WHAT));
-        numbers.set(root, 1)?;
-        let mut level = Vec::new();
-        reservation.make_room(&mut level, root.len())?;
-        level.extend_from_slice(root);
-        let (degrees, targets, points) = Default::default();
-        let graph = Self { numbers, degrees, targets, points, reservation };
-        let (moves, meter, (codes, unexplored)) =
-            (Moves::new(budget), budget.meter(), Default::default());
-        let mut explorer = Explorer { graph, form, moves, codes, unexplored, meter };
-        while !level.is_empty() {
-            let mut latest = root;
-            let explored = form.parts(&level).try_for_each(|position| {
-                latest = position;
-                explorer.add_node(game, position, survey)
-            });
-            let explored = explored.and_then(|()| explorer.add_listed_moves());
-            explored.map_err(|error| trail::at_position(error, game, latest))?;
-            level.clear();
-            std::mem::swap(&mut level, &mut explorer.unexplored);
-        }
-        Ok(explorer.graph)
-    }
-
     /// Each move, as the node that it leaves and its target.
     pub fn moves(&self) -> impl Iterator<Item = (usize, Link)> + Clone {
         let repeated = |(node, &degree)| std::iter::repeat_n(node, degree as usize);

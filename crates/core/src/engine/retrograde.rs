@@ -11,17 +11,27 @@
 
 use prefetch_index::prefetch_index;
 
-use super::graph::{Graph, Sources, Survey};
-use super::search::SOLVED;
+use super::depth_first::SOLVED;
+use super::graph::{Exploration, Graph, Sources, Visitor};
 use super::values::{Timed, for_mover, verdict};
 use crate::table::Zeroed;
-use crate::{Budget, Expansion, Form, Game, Outcome, Reservation, Result, Table};
+use crate::{
+    Activity, Advance, Budget, Evaluation, Expansion, Form, Game, Goal, Method, Outcome,
+    Reservation, Result, Table, ValueKind,
+};
 
 const WHAT: &str = "the retrograde analysis";
 
-struct Ends<'a> {
+pub struct Retrograde {
+    ends: Ends,
+    paused: Option<Exploration>,
+    budget: Budget,
+}
+
+struct Ends {
     form: Form,
-    table: &'a mut Table,
+    /// The [`Timed`] values so far. Every position that one of these leads to is among them.
+    table: Table,
     /// Whether the mover wins an endless play, for each node.
     wins_endless: Vec<bool>,
     /// The nodes that are over or were solved before.
@@ -29,7 +39,12 @@ struct Ends<'a> {
     reservation: Reservation,
 }
 
-impl Ends<'_> {
+impl Ends {
+    fn clear(&mut self) {
+        (self.wins_endless, self.ends) = (Vec::new(), Vec::new());
+        self.reservation.resize(0).expect("a reservation can always shrink");
+    }
+
     fn add(&mut self, position: &[i64], end: Option<Timed>) -> Result<()> {
         if let Some(end) = end {
             self.reservation.make_room(&mut self.ends, 1)?;
@@ -41,7 +56,7 @@ impl Ends<'_> {
     }
 }
 
-impl Survey for Ends<'_> {
+impl Visitor for Ends {
     fn solved(&mut self, position: &[i64]) -> Result<bool> {
         match self.table.get(position).checked_sub(SOLVED) {
             Some(value) => self.add(position, Some(Timed(value))).map(|()| true),
@@ -58,18 +73,50 @@ impl Survey for Ends<'_> {
     }
 }
 
-/// Adds the [`Timed`] value of every position that `root` can reach to `table`.
-pub(super) fn analyse<G: Game + ?Sized>(
-    game: &mut G,
-    root: &[i64],
-    table: &mut Table,
-    budget: &Budget,
-) -> Result<()> {
-    let (form, reservation) = (game.form(), budget.reservation(WHAT));
-    let mut survey = Ends { form, table, wins_endless: Vec::new(), ends: Vec::new(), reservation };
-    let graph = Graph::explore(game, root, &mut survey, budget)?;
+impl Retrograde {
+    pub fn new(form: Form, budget: &Budget) -> Self {
+        let (table, reservation) = (Table::new(&form, budget), budget.reservation(WHAT));
+        let ends = Ends { form, table, wins_endless: Vec::new(), ends: Vec::new(), reservation };
+        Self { ends, paused: None, budget: budget.clone() }
+    }
+
+    fn solve(&mut self, game: &mut dyn Game, root: &[i64]) -> Result<()> {
+        if self.paused.take_if(|paused| !paused.starts_at(root)).is_some() {
+            self.ends.clear();
+        }
+        let graph =
+            Exploration::complete(&mut self.paused, game, root, &mut self.ends, &self.budget)?;
+        let analysed = self.budget.unpaused(|| analyse(&graph, &mut self.ends, &self.budget));
+        self.ends.clear();
+        analysed
+    }
+}
+
+impl<G: Game> Method<G> for Retrograde {
+    fn advance(&mut self, game: &mut G, goal: &Goal) -> Result<Advance> {
+        if !matches!(goal.kind, ValueKind::Outcome | ValueKind::Plies) {
+            return Advance::declined("it finds only outcomes and plies");
+        }
+        if self.known(game, goal).is_none() {
+            self.solve(game, goal.position)?;
+        }
+        Ok(Advance::Done(self.known(game, goal).expect("an analysis covers its root")))
+    }
+
+    fn known(&mut self, _: &mut G, goal: &Goal) -> Option<Evaluation> {
+        let value = self.ends.table.get(goal.position).checked_sub(SOLVED)?;
+        matches!(goal.kind, ValueKind::Outcome | ValueKind::Plies).then(|| Timed(value).into())
+    }
+
+    fn activity(&self) -> Activity {
+        self.paused.as_ref().map_or_else(|| self.ends.table.activity(), Exploration::activity)
+    }
+}
+
+/// Adds the value of every position of the graph to the table.
+fn analyse(graph: &Graph, ends: &mut Ends, budget: &Budget) -> Result<()> {
     let sources = Sources::new(graph.degrees.len(), graph.moves(), &[], budget)?;
-    let Ends { wins_endless, mut ends, .. } = survey;
+    let Ends { form, table, wins_endless, ends, .. } = ends;
     ends.sort_unstable_by_key(|(_, end)| end.plies());
 
     let decisive = ends.iter().copied().filter(|(_, end)| end.plies().is_some());

@@ -2,7 +2,7 @@
 //!
 //! Tables hold values as unsigned words, which are small when the value is.
 
-use crate::{Budget, Error, Expansion, Outcome, Record, Reservation, Result};
+use crate::{Budget, Error, Evaluation, Expansion, Outcome, Record, Reservation, Result, Score};
 
 pub(super) trait Valuation {
     /// What has been gathered from the moves so far. Tallies are opened and closed like brackets.
@@ -29,7 +29,7 @@ pub(super) fn outcome_of(value: u64) -> Outcome {
 
 /// The outcome of the position after a move, for the player who made it.
 #[inline]
-pub(super) fn for_mover(outcome: Outcome, again: bool) -> Outcome {
+pub(crate) fn for_mover(outcome: Outcome, again: bool) -> Outcome {
     if again { outcome } else { outcome.flipped() }
 }
 
@@ -162,6 +162,20 @@ pub(super) fn add_points(a: i64, b: i64) -> Result<i64> {
     sum.ok_or_else(|| Error::input("overflow: the score does not fit 64 bits"))
 }
 
+impl Score {
+    /// What a move that gains `points` and leads to this score is worth to the player who makes it.
+    #[doc(hidden)]
+    pub fn before(self, points: i64, again: bool) -> Result<Self> {
+        Ok(match (self, again) {
+            (Self::Points(rest), _) => {
+                Self::Points(add_points(points, if again { rest } else { -rest })?)
+            }
+            (Self::EndlessWin, true) | (Self::EndlessLoss, false) => Self::EndlessWin,
+            _ => Self::EndlessLoss,
+        })
+    }
+}
+
 impl Valuation for Scores {
     type Tally = i64;
 
@@ -222,6 +236,13 @@ impl Timed {
     #[inline]
     fn rank(self) -> i64 {
         (self.outcome() as i64 - 1) * self.plies().map_or(1, |plies| i64::MAX - plies as i64)
+    }
+}
+
+impl From<Timed> for Evaluation {
+    #[inline]
+    fn from(timed: Timed) -> Self {
+        Self { plies: timed.plies(), ..timed.outcome().into() }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Budget, Expansion, Game, Moves, Result};
 pub(super) const WIDE: usize = 1 << 16;
 
 /// The size of the window that follows `consumed` words of moves.
-pub(super) fn following(consumed: u64, budget: &Budget) -> usize {
+pub(crate) fn following(consumed: u64, budget: &Budget) -> usize {
     const ALWAYS_AFFORDABLE: u64 = 1 << 18;
     const LARGEST: u64 = 1 << 27;
     let wanted = consumed.saturating_mul(7).min(LARGEST);
@@ -22,8 +22,8 @@ pub(super) fn following(consumed: u64, budget: &Budget) -> usize {
 /// Writes a window of moves at the end of `moves`. A fault in the rules after the window's first
 /// move is held back: the next window meets it again, if play needs that one.
 #[inline]
-pub(super) fn fill<G: Game + ?Sized>(
-    game: &mut G,
+pub(crate) fn fill(
+    game: &mut dyn Game,
     position: &[i64],
     moves: &mut Moves,
     consumed: u64,

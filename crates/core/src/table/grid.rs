@@ -49,6 +49,11 @@ impl Grid {
         self.volume
     }
 
+    /// How a position's number changes with each cell.
+    pub fn strides(&self) -> impl Iterator<Item = u64> {
+        self.axes.iter().map(|axis| axis.stride)
+    }
+
     pub fn ranges(&self) -> Vec<RangeInclusive<i64>> {
         self.axes.iter().map(|axis| axis.low..=axis.low.wrapping_add_unsigned(axis.span)).collect()
     }

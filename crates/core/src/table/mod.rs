@@ -21,7 +21,7 @@ use packed::Packed;
 use whole::Whole;
 pub use zeroed::Zeroed;
 
-use crate::{Budget, Form, Result};
+use crate::{Activity, Budget, Form, Result};
 
 const WHAT: &str = "the table of positions";
 
@@ -63,10 +63,6 @@ impl Table {
         Self { grid, store: Store::Empty, len: 0, code_bits: 0, moved: 0, seed, budget }
     }
 
-    pub fn set_budget(&mut self, budget: &Budget) {
-        self.budget = budget.clone();
-    }
-
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -82,6 +78,11 @@ impl Table {
             Store::Packed(_) => "a hash table of packed positions",
             Store::Whole(_) => "a hash table of whole positions",
         }
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        let remark = format!("values in {}", self.kind());
+        Activity { positions: self.len, remark, ..Activity::default() }
     }
 
     #[inline]
@@ -124,7 +125,7 @@ impl Table {
             };
             match old {
                 Some(old) => break old,
-                None => self.make_room(position)?,
+                None => self.budget.clone().unpaused(|| self.make_room(position))?,
             }
         };
         self.len = self.len + u64::from(code != 0) - u64::from(old != 0);
@@ -152,7 +153,7 @@ impl Table {
     }
 
     /// Visits every position that is present, with its code, in no particular order.
-    fn for_each(&self, mut visit: impl FnMut(&[i64], u64) -> Result<()>) -> Result<()> {
+    pub fn for_each(&self, mut visit: impl FnMut(&[i64], u64) -> Result<()>) -> Result<()> {
         if let Store::Whole(whole) = &self.store {
             return whole.for_each(visit);
         }

@@ -40,10 +40,10 @@ impl PieceSolver<'_> {
             if self.budget.time_left().is_some_and(|left| left < time / 2) {
                 return self.search(piece, task);
             }
-            let budget = &self.budget.slice(time);
-            match (PieceSolver { budget, ..*self }).search(piece, task) {
-                Err(error) if error.kind() != ErrorKind::Interrupted => self.budget.check()?,
-                finished => return finished,
+            match self.budget.within(time.as_nanos() as u64 / 4, || self.search(piece, task)) {
+                Err(error) if error.kind() != ErrorKind::MemoryLimit => return Err(error),
+                Ok(Some(found)) => return Ok(found),
+                _ => {}
             }
         }
         subsets.solve(task, self.moves(piece, task), self.budget)

@@ -4,9 +4,10 @@
 //! later digit can bring it back, so finitely many states are enough: about the sum of the
 //! coefficients in a base, and its square in Fibonacci numeration.
 
+use winnable_core::{Attempt, Stop};
+
 use super::{Automaton, Numeration, Partial, Space};
 use crate::linear::{Linear, Var};
-use crate::{Attempt, Stop};
 
 /// A larger constant gets a track of its own, which costs a state for each of its digits.
 const LARGEST_INLINE_CONSTANT: i128 = 40;

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use winnable_core::{Attempt, Stop};
+
 use super::{Automaton, DEAD, Point, Relation, Space};
 use crate::linear::{Linear, Var};
-use crate::{Attempt, Stop};
 
 impl Space<'_> {
     /// Visits the members, shortest word first. It ends with `Continue` if they were all visited,

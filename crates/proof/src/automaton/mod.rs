@@ -22,9 +22,10 @@ pub(crate) use numeration::{Numeration, Partial, Point};
 pub(crate) use table::DEAD;
 use table::{Numbering, TransitionTable};
 
+use winnable_core::{Attempt, Stop};
+
 use crate::linear::Var;
 use crate::work::Work;
-use crate::{Attempt, Stop};
 
 /// A row of the table has a cell for each letter, so this bounds the number of tracks.
 const MOST_LETTERS: usize = 1 << 13;

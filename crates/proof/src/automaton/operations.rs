@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use winnable_core::Attempt;
+
 use super::table::{Numbering, TransitionTable};
 use super::{Automaton, DEAD, Space};
-use crate::Attempt;
 use crate::linear::Var;
 
 impl Space<'_> {

@@ -4,9 +4,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use winnable_core::Reservation;
+use winnable_core::{Attempt, Reservation};
 
-use crate::Attempt;
 use crate::work::Work;
 
 /// The state that rejects everything. Every table has it, reachable or not.

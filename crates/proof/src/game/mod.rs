@@ -6,18 +6,18 @@ mod reach;
 
 use std::rc::Rc;
 
-use winnable_core::Outcome;
+use winnable_core::{Attempt, Outcome, Refusal, Stop};
 use winnable_rules::Rules;
 
 pub(crate) use mode::{Mode, Placed, place};
 pub(crate) use opening::Opening;
 pub(crate) use reach::Closure;
 
+use crate::Statement;
 use crate::automaton::{Automaton, Space};
 use crate::linear::Var;
 use crate::logic::Formula;
 use crate::translate::{Translator, Yield};
-use crate::{Attempt, Refusal, Statement, Stop};
 
 const MOST_MODES: usize = 200;
 

@@ -4,14 +4,13 @@
 //! not an int or never changes, and the sign of each other int. The point holds those ints, with
 //! `~x` for a negative `x`, so that automata need only read ints from 0 up.
 
-use winnable_core::Player;
+use winnable_core::{Attempt, Player, Stop};
 use winnable_rules::Datum;
 
 use crate::automaton::{Point, Relation};
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 use crate::translate::{Ground, Translator};
-use crate::{Attempt, Stop};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Mode {

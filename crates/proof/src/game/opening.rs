@@ -1,12 +1,13 @@
 //! A statement, as formulas.
 
+use winnable_core::{Attempt, Stop};
 use winnable_rules::Datum;
 
 use super::mode::{Placed, place};
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 use crate::translate::{Ground, Obstacle, Translator};
-use crate::{Attempt, Bound, Statement, Stop};
+use crate::{Bound, Statement};
 
 /// The positions of a statement, but for a filter that mentions their values.
 pub(crate) struct Opening {

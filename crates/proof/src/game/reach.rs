@@ -4,8 +4,9 @@
 //! one may take in positions where the rules fail or play is endless, though play never gets there.
 //! Nothing here is trusted: the kernel checks that no move leaves the set.
 
+use winnable_core::Attempt;
+
 use super::{Positions, TranslatedGame, include};
-use crate::Attempt;
 use crate::automaton::{Automaton, Relation, Space};
 use crate::linear::{Linear, Var};
 

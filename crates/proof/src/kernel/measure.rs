@@ -1,8 +1,9 @@
 //! Quantities that may fall as play goes on.
 
+use winnable_core::Attempt;
+
 use super::Region;
 use super::termination::{Arrow, Descent};
-use crate::Attempt;
 use crate::automaton::{Automaton, Relation, Space};
 use crate::game::{Edge, Mode};
 use crate::linear::{Linear, Var};

@@ -9,14 +9,13 @@
 mod measure;
 mod termination;
 
-use winnable_core::{Form, Outcome, Player};
+use winnable_core::{Attempt, Form, Outcome, Player, Stop};
 use winnable_rules::Rules;
 
 use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::game::{Edge, Mode, Positions, TranslatedGame};
 use crate::linear::{Linear, Var};
 use crate::translate::met_at;
-use crate::{Attempt, Stop};
 use termination::{Arrow, comes_to_an_end};
 
 /// A game on a set of positions that play cannot leave.

@@ -5,9 +5,10 @@
 //! Where a player chooses, it is enough that some move does not raise the measure: the player keeps
 //! to those, and takes one that lowers it wherever there is one.
 
+use winnable_core::Attempt;
+
 use super::Region;
 use super::measure::Measure;
-use crate::Attempt;
 use crate::automaton::{Automaton, Space};
 use crate::game::{Edge, Positions, include};
 

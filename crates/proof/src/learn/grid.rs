@@ -3,12 +3,13 @@
 //! Such a pattern shows in a table with sides of a few periods, long before a general learner
 //! could tell apart all the residues that its automaton has to remember.
 
+use winnable_core::{Attempt, Stop, ValueKind};
+
 use super::Learner;
 use super::table::{DRAW, LOSS, Label, LabelTable};
 use crate::automaton::{Partial, Point, Space};
 use crate::kernel::Values;
 use crate::linear::Var;
-use crate::{Attempt, Goal, Stop};
 
 const MOST_CELLS: usize = 1 << 22;
 
@@ -31,7 +32,7 @@ pub(super) fn coordinates(mut index: usize, sides: &[usize]) -> Point {
 }
 
 impl Grid {
-    pub fn values(&self, space: Space, goal: Goal) -> Attempt<Values> {
+    pub fn values(&self, space: Space, goal: ValueKind) -> Attempt<Values> {
         let (tracks, numeration) = (Var::tracks(self.sides.len()), space.numeration);
         // A state is two cells: the digits read so far, and what they are worth one place lower.
         let step = |(mut cell, mut lower): (usize, usize), letter: usize| {
@@ -49,7 +50,7 @@ impl Grid {
             }
             next
         };
-        if goal == Goal::Outcomes {
+        if goal == ValueKind::Outcome {
             let labelled = |label| match self.labels.contains(&label) {
                 true => space.build(
                     &tracks,

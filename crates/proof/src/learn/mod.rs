@@ -13,7 +13,8 @@ pub(crate) use resume::{NEAR, resume};
 pub(crate) use table::LabelTable;
 pub(crate) use tree::Trees;
 
-use crate::Attempt;
+use winnable_core::Attempt;
+
 use crate::automaton::Space;
 use crate::kernel::Values;
 

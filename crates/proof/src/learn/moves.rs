@@ -2,10 +2,11 @@
 //!
 //! This costs about a step for each move, however slowly the rules' own loops find them.
 
+use winnable_core::{Attempt, Stop};
+
 use crate::automaton::{DEAD, Numeration, Point, Space};
 use crate::game::Edge;
 use crate::work::Work;
-use crate::{Attempt, Stop};
 
 /// How many more digits than its source a move's target may have.
 const MOST_GROWTH: usize = 100;

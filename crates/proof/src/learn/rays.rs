@@ -5,6 +5,8 @@
 
 use hashbrown::HashSet;
 
+use winnable_core::{Attempt, ValueKind};
+
 use super::Learner;
 use super::grid::coordinates;
 use super::table::{DRAW, LOSS, LabelTable};
@@ -12,7 +14,6 @@ use crate::automaton::{Relation, Space};
 use crate::kernel::Values;
 use crate::linear::{Linear, Var};
 use crate::logic::{Formula, Logic};
-use crate::{Attempt, Goal};
 
 const LARGEST_SIDE: usize = 512;
 
@@ -120,7 +121,7 @@ fn on_ray(tracks: &[Var], start: Vector, step: Vector) -> Formula {
 impl Learner for Rays {
     fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>> {
         let widest = table.closed.regions.iter().map(|region| region.points.vars().len()).max();
-        while table.goal == Goal::Outcomes && widest == Some(2) && self.0 <= LARGEST_SIDE {
+        while table.goal == ValueKind::Outcome && widest == Some(2) && self.0 <= LARGEST_SIDE {
             let regions = 0..table.closed.regions.len();
             let guess: Option<Vec<_>> = regions
                 .map(|region| self.guess_region(space, table, region))

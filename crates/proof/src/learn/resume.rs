@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use winnable_rules::Rules;
+use winnable_core::Attempt;
 
 use super::grid::Grid;
 use super::table::{LabelTable, label_of};
@@ -14,7 +14,7 @@ use crate::kernel::{ClosedGame, Judgement, Proved, Values};
 use crate::linear::{Linear, Var};
 use crate::logic::Logic;
 use crate::value_automata::ModeValues;
-use crate::{Attempt, Goal};
+use crate::work::Workspace;
 
 const MOST_GUESSES: usize = 24;
 
@@ -25,10 +25,9 @@ pub(crate) const NEAR: u64 = 1 << 12;
 
 /// For a game of one int, whose guess is right below `from`.
 pub(crate) fn resume(
-    rules: &Rules,
+    shared: &Rc<Workspace>,
     space: Space,
     closed: &Rc<ClosedGame>,
-    goal: Goal,
     mut below: Vec<Values>,
     mut from: u64,
 ) -> Attempt<Option<Proved>> {
@@ -37,7 +36,7 @@ pub(crate) fn resume(
     }
     let mut heaps = FIRST_HEAPS;
     for _ in 0..MOST_GUESSES {
-        let mut table = LabelTable::new(rules, space, Rc::clone(closed), goal)?;
+        let mut table = LabelTable::new(shared, space, Rc::clone(closed))?;
         let by_mode = ModeValues::of_each(closed, below.clone());
         table.assume(move |region, point| {
             let facts = (point[0] < from).then(|| by_mode[region].facts(point))?;
@@ -53,7 +52,7 @@ pub(crate) fn resume(
                     Err(_) => heaps *= 2,
                 }
             };
-            guess.push(splice(space, below, from, &grid.values(space, goal)?)?);
+            guess.push(splice(space, below, from, &grid.values(space, shared.goal)?)?);
         }
         match closed.judge(space, &guess)? {
             Judgement::Proved(proved) => return Ok(Some(proved)),

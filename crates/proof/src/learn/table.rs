@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-use winnable_core::{Outcome, Reservation};
-use winnable_rules::{Backend, Position, Rules, Solver};
+use winnable_core::{Attempt, Outcome, Reservation, ValueKind};
+use winnable_rules::Position;
 
 use super::moves::{Trie, Walker, too_far};
-use crate::automaton::{Point, Space};
+use crate::automaton::{Numeration, Point, Space};
 use crate::kernel::{ClosedGame, may_not_end};
-use crate::{Attempt, Goal};
+use crate::work::Workspace;
 
 /// A Grundy value, or one of these three.
 pub(crate) type Label = u32;
@@ -36,11 +36,11 @@ type Key = u128;
 /// The label of a region's point, where that is to be taken without solving.
 type Assumption = Box<dyn Fn(usize, &[u64]) -> Option<Label>>;
 
-pub(crate) struct LabelTable<'a> {
-    rules: &'a Rules,
+pub(crate) struct LabelTable {
+    shared: Rc<Workspace>,
     pub closed: Rc<ClosedGame>,
-    pub goal: Goal,
-    space: Space<'a>,
+    pub goal: ValueKind,
+    numeration: Numeration,
     /// For each region, its edges and its known losses.
     walkers: Vec<Vec<Walker>>,
     losses: Vec<Trie>,
@@ -50,7 +50,6 @@ pub(crate) struct LabelTable<'a> {
     /// Whether play was found to go on through ever more positions.
     pub is_boundless: bool,
     assumption: Assumption,
-    solver: Option<Solver>,
     reservation: Reservation,
 }
 
@@ -76,13 +75,8 @@ pub(super) fn label_of(outcome: Outcome) -> Label {
     [LOSS, DRAW, WIN][outcome as usize]
 }
 
-impl<'a> LabelTable<'a> {
-    pub fn new(
-        rules: &'a Rules,
-        space: Space<'a>,
-        closed: Rc<ClosedGame>,
-        goal: Goal,
-    ) -> Attempt<Self> {
+impl LabelTable {
+    pub fn new(shared: &Rc<Workspace>, space: Space, closed: Rc<ClosedGame>) -> Attempt<Self> {
         let mut walkers: Vec<Vec<Walker>> = closed.regions.iter().map(|_| Vec::new()).collect();
         for edge in &closed.edges {
             walkers[edge.from].push(Walker::new(space, edge)?);
@@ -92,17 +86,16 @@ impl<'a> LabelTable<'a> {
         let reservation =
             space.work.budget().reservation("the positions that the prover learns from");
         Ok(Self {
-            rules,
+            shared: Rc::clone(shared),
             closed,
-            goal,
-            space,
+            goal: shared.goal,
+            numeration: space.numeration,
             walkers,
             losses,
             labels: HashMap::new(),
             by_size: vec![Vec::new(); SIZES],
             is_boundless: false,
             assumption: Box::new(|_, _| None),
-            solver: None,
             reservation,
         })
     }
@@ -133,7 +126,7 @@ impl<'a> LabelTable<'a> {
 
     /// A position and those that one move leads to, if they are solved.
     pub fn around(&self, region: usize, point: &[u64]) -> Attempt<Vec<(usize, Point, Label)>> {
-        let moves = self.moves(region, &self.space.numeration.word(point))?;
+        let moves = self.moves(region, &self.numeration.word(point))?;
         let keys = moves.into_iter().map(|(key, _)| key).chain([key(region, point)?]);
         let solved = |key| {
             let (region, point) = self.position(key);
@@ -143,7 +136,7 @@ impl<'a> LabelTable<'a> {
     }
 
     pub fn label(&mut self, region: usize, point: &[u64]) -> Attempt<Label> {
-        self.space.work.spend(20)?;
+        self.shared.work.spend(20)?;
         let key = key(region, point)?;
         if let Some(&label) = self.labels.get(&key) {
             return Ok(label);
@@ -160,7 +153,7 @@ impl<'a> LabelTable<'a> {
     }
 
     fn search(&mut self, root: Key) -> Attempt<()> {
-        let mut held = self.space.work.budget().reservation("the moves that the prover is trying");
+        let mut held = self.shared.work.budget().reservation("the moves that the prover is trying");
         let bytes = |frame: &Frame| {
             (size_of::<Frame>() + frame.moves.capacity() * size_of::<(Key, bool)>()) as u64
         };
@@ -183,8 +176,8 @@ impl<'a> LabelTable<'a> {
     /// Labels a position at once, or else lists its moves.
     fn open(&mut self, key: Key) -> Attempt<Option<Frame>> {
         let (region, point) = self.position(key);
-        let word = self.space.numeration.word(&point);
-        self.space.work.spend(40 + 4 * word.len())?;
+        let word = self.numeration.word(&point);
+        self.shared.work.spend(40 + 4 * word.len())?;
         if let Some(label) = (self.assumption)(region, &point) {
             return self.record(key, label).map(|()| None);
         }
@@ -194,10 +187,10 @@ impl<'a> LabelTable<'a> {
             outcomes.into_iter().find(|&outcome| finished[outcome as usize].accepts(&word));
         for walker in self.walkers[region]
             .iter()
-            .filter(|walker| self.goal == Goal::Outcomes && !walker.edge.again)
+            .filter(|walker| self.goal == ValueKind::Outcome && !walker.edge.again)
         {
             if known.is_none()
-                && walker.reaches(&word, &self.losses[walker.edge.to], self.space.work)?
+                && walker.reaches(&word, &self.losses[walker.edge.to], &self.shared.work)?
             {
                 known = Some(Outcome::Win);
             }
@@ -210,9 +203,9 @@ impl<'a> LabelTable<'a> {
 
     fn moves(&self, region: usize, word: &[usize]) -> Attempt<Vec<(Key, bool)>> {
         let mut moves = Vec::new();
-        let mut held = self.space.work.budget().reservation("the moves that the prover is trying");
+        let mut held = self.shared.work.budget().reservation("the moves that the prover is trying");
         for walker in &self.walkers[region] {
-            walker.each_target(self.space.numeration, word, self.space.work, &mut |point| {
+            walker.each_target(self.numeration, word, &self.shared.work, &mut |point| {
                 held.make_room(&mut moves, 1)?;
                 moves.push((key(walker.edge.to, &point)?, walker.edge.again));
                 Ok(())
@@ -224,10 +217,10 @@ impl<'a> LabelTable<'a> {
     /// Goes on through the moves, up to one that has no label yet, or past one that wins.
     fn first_unsolved(&self, frame: &mut Frame) -> Attempt<Option<Key>> {
         while let Some(&(target, again)) = frame.moves.get(frame.tried) {
-            self.space.work.spend(12)?;
+            self.shared.work.spend(12)?;
             let Some(&label) = self.labels.get(&target) else { return Ok(Some(target)) };
             frame.tried += 1;
-            if self.goal == Goal::Outcomes && label == if again { WIN } else { LOSS } {
+            if self.goal == ValueKind::Outcome && label == if again { WIN } else { LOSS } {
                 break;
             }
         }
@@ -236,7 +229,7 @@ impl<'a> LabelTable<'a> {
 
     fn conclude(&self, tried: &[(Key, bool)]) -> Label {
         let mut labels = tried.iter().map(|(target, _)| self.labels[target]);
-        if self.goal == Goal::Grundy {
+        if self.goal == ValueKind::Grundy {
             let mut seen = vec![false; tried.len() + 1];
             labels
                 .filter(|&label| label as usize <= tried.len())
@@ -260,8 +253,8 @@ impl<'a> LabelTable<'a> {
         if peers.len() < MOST_OF_A_SIZE {
             peers.push((key, label));
         }
-        if label == LOSS && self.goal == Goal::Outcomes {
-            self.losses[region].insert(&self.space.numeration.word(&point));
+        if label == LOSS && self.goal == ValueKind::Outcome {
+            self.losses[region].insert(&self.numeration.word(&point));
         }
         if self.labels.len() == self.labels.capacity() {
             // Growing doubles the buckets while the old ones are still held; a trie may double too.
@@ -279,8 +272,8 @@ impl<'a> LabelTable<'a> {
         let (mut reached, mut pending) = (HashSet::<Key>::from([root]), vec![root]);
         while let Some(key) = pending.pop() {
             let (region, point) = self.position(key);
-            self.space.work.spend(200)?;
-            let moves = self.moves(region, &self.space.numeration.word(&point))?.into_iter();
+            self.shared.work.spend(200)?;
+            let moves = self.moves(region, &self.numeration.word(&point))?.into_iter();
             pending.extend(
                 moves
                     .map(|(key, _)| key)
@@ -296,14 +289,8 @@ impl<'a> LabelTable<'a> {
             let mode = &self.closed.regions[region].mode;
             let position =
                 Position { turn: mode.turn, fields: mode.position(&point).ok_or_else(too_far)? };
-            let solver = match &mut self.solver {
-                Some(solver) => solver,
-                none => {
-                    none.insert(Solver::new(self.rules, Backend::Auto, self.space.work.budget())?)
-                }
-            };
-            let outcome = solver.outcome(&position)?;
-            self.record(key, label_of(outcome))?;
+            let solved = self.shared.solver.borrow_mut().evaluate(ValueKind::Outcome, &position)?;
+            self.record(key, label_of(solved.outcome))?;
         }
         Ok(())
     }

@@ -5,12 +5,13 @@
 //! algorithm). A word that the automaton gets wrong yields a suffix that splits a leaf (Rivest and
 //! Schapire). So it has never more states than the least automaton that is right.
 
+use winnable_core::{Attempt, ValueKind};
+
 use super::Learner;
 use super::table::{DRAW, LOSS, Label, LabelTable, SIZES, WIN};
 use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::kernel::Values;
 use crate::linear::{Linear, Var};
-use crate::{Attempt, Goal};
 
 /// How many of a region's smallest positions are solved before the first guess.
 const FIRST_POSITIONS: usize = 600;
@@ -22,21 +23,21 @@ type Word = Vec<usize>;
 
 /// Labels the words of one region. For Grundy values the last track is a value, and the label is
 /// [`LOSS`] if it is the right one.
-struct Teacher<'t, 'a> {
+struct Teacher<'t> {
     space: Space<'t>,
-    table: &'t mut LabelTable<'a>,
+    table: &'t mut LabelTable,
     region: usize,
 }
 
-impl Teacher<'_, '_> {
+impl Teacher<'_> {
     fn vars(&self) -> Vec<Var> {
-        let value = (self.table.goal == Goal::Grundy).then_some(Var::VALUE);
+        let value = (self.table.goal == ValueKind::Grundy).then_some(Var::VALUE);
         self.table.closed.regions[self.region].points.vars().iter().copied().chain(value).collect()
     }
 
     fn label(&mut self, prefix: &[usize], suffix: &[usize]) -> Attempt<Label> {
         let word = [prefix, suffix].concat();
-        let is_grundy = self.table.goal == Goal::Grundy;
+        let is_grundy = self.table.goal == ValueKind::Grundy;
         let tracks = self.table.closed.regions[self.region].points.vars().len();
         self.space.work.spend(20 + 4 * word.len() * tracks)?;
         let Some(point) = self.space.numeration.point(&word, tracks + usize::from(is_grundy))
@@ -176,7 +177,7 @@ impl Tree {
         let mut mistakes = Vec::new();
         for (region, mut point, mut label) in solved {
             teacher.space.work.spend(if region == teacher.region { 40 } else { 4 })?;
-            if teacher.table.goal == Goal::Grundy {
+            if teacher.table.goal == ValueKind::Grundy {
                 point.push(std::mem::replace(&mut label, LOSS).into());
             }
             if region == teacher.region
@@ -215,7 +216,7 @@ impl Tree {
             }
             if mistakes.is_empty() {
                 let losses = self.labelled(teacher, LOSS)?;
-                if teacher.table.goal == Goal::Outcomes {
+                if teacher.table.goal == ValueKind::Outcome {
                     return Ok(Values {
                         losses,
                         draws: self.labelled(teacher, DRAW)?,

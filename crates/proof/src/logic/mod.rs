@@ -11,9 +11,10 @@ use hashbrown::{HashMap, HashSet};
 pub(crate) use formula::Formula;
 use formula::Node;
 
+use winnable_core::{Attempt, Stop};
+
 use crate::automaton::{Automaton, Relation, Space};
 use crate::linear::{Linear, Var};
-use crate::{Attempt, Stop};
 
 /// Deciding a formula recurses this deep at most.
 const DEEPEST: usize = 600;

@@ -1,6 +1,6 @@
 //! The moves of a game of one heap, as formulas that hold for heaps of every size.
 
-use winnable_core::{Budget, Place, Player};
+use winnable_core::{Attempt, Budget, Place, Player, Stop};
 use winnable_rules::{Datum, Rules};
 
 use crate::automaton::{Numeration, Space};
@@ -8,7 +8,6 @@ use crate::linear::{Linear, Var};
 use crate::logic::{Formula, Logic};
 use crate::translate::{Ground, Translator, Yield, met_at};
 use crate::work::Work;
-use crate::{Attempt, Stop};
 
 /// One `yield`: a move for each value of the loop variables that meets the guard.
 pub(super) struct HeapMove {

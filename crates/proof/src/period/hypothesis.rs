@@ -3,13 +3,12 @@
 //! Each condition of the periodicity theorem becomes a formula that says how it could fail, and
 //! the automata decide that the formula has no solution.
 
-use winnable_core::{Budget, Place, UniformMoves};
+use winnable_core::{Attempt, Budget, Place, Stop, UniformMoves};
 use winnable_rules::Rules;
 
 use super::heap::HeapRules;
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
-use crate::{Attempt, Stop};
 
 /// Rules that have not settled by this heap would need too long a table.
 const LARGEST_BOUND: i64 = 1 << 20;

@@ -9,10 +9,11 @@ mod sequence;
 #[cfg(test)]
 mod tests;
 
-use winnable_core::{Budget, Outcome, Player, Repetition, UniformMoves};
-use winnable_rules::{Backend, Datum, Position, Rules, Solver};
+use winnable_core::{
+    Attempt, Budget, Outcome, Player, Repetition, Reservation, Stop, UniformMoves, ValueKind,
+};
+use winnable_rules::{Datum, Position, Rules, Solver};
 
-use crate::{Attempt, Goal, Stop};
 pub(crate) use sequence::Periodic;
 
 const FIRST_HEAPS: usize = 64;
@@ -30,60 +31,76 @@ pub struct Period {
 }
 
 impl Period {
-    /// For a game of one int field.
-    pub fn find(rules: &Rules, goal: Goal, budget: &Budget) -> Attempt<Self> {
-        let uniform = hypothesis::read(rules, budget)?;
-        // A splitting game needs Grundy values even for its outcomes.
-        let known = if rules.style.splits { Goal::Grundy } else { goal };
-        let (mut values, repetition) = repeating_values(rules, uniform, known, budget)?;
-        let Repetition { period, preperiod } = repetition;
-        values.truncate(preperiod + period);
-        let least =
-            if known == goal { repetition } else { of_outcomes(&values, repetition, budget)? };
-        let sequence = Periodic { values, period, known };
-        Ok(Self { least, sequence, splits: uniform.splits })
-    }
-
     /// How it was proved, as [`Proof::method`](crate::Proof::method) would put it.
     pub fn method(&self) -> &'static str {
         if self.splits { "the Guy-Smith theorem" } else { "the periodicity of subtraction games" }
     }
 }
 
-/// Solves ever more heaps, until they repeat for as long as the theorem asks.
-fn repeating_values(
-    rules: &Rules,
-    uniform: UniformMoves,
-    goal: Goal,
-    budget: &Budget,
-) -> Attempt<(Vec<u64>, Repetition)> {
-    let mut solver = Solver::new(rules, Backend::Auto, budget)?;
-    let mut position = Position { turn: Player::First, fields: vec![Datum::Int(0)] };
-    let (mut values, mut memory) = (Vec::new(), budget.reservation("the values of the heaps"));
-    let most = if uniform.splits { MOST_SPLIT_HEAPS } else { MOST_HEAPS };
-    while values.len() < most {
-        let (solved, heaps) = (values.len(), FIRST_HEAPS.max(2 * values.len()));
-        budget.progress("heaps", solved as u64, None)?;
-        memory.make_room(&mut values, heaps - solved)?;
-        solver.expect_region(&[0..=heaps as i64 - 1]);
-        for heap in solved..heaps {
-            position.fields[0] = Datum::Int(heap as i64);
-            values.push(value(&mut solver, &position, goal)?);
-        }
-        if let Some(repetition) = Repetition::proved(&values, uniform, budget)? {
-            return Ok((values, repetition));
-        }
-    }
-    Err(Stop::declined(format!("no period shows in the first {most} heaps")))
+/// The search for a period, in a game of one int field.
+pub struct PeriodSearch {
+    rules: Rules,
+    goal: ValueKind,
+    solver: Box<dyn Solver>,
+    uniform: Option<UniformMoves>,
+    values: Vec<u64>,
+    /// How many heaps are to be solved before the next look for a period.
+    heaps: usize,
+    memory: Reservation,
+    budget: Budget,
 }
 
-fn value(solver: &mut Solver, position: &Position, goal: Goal) -> Attempt<u64> {
-    if goal == Goal::Grundy {
-        return Ok(solver.grundy(position)?);
+impl PeriodSearch {
+    /// The goal is outcomes or Grundy values.
+    pub fn new(rules: &Rules, goal: ValueKind, solver: Box<dyn Solver>, budget: &Budget) -> Self {
+        let (rules, memory) = (rules.clone(), budget.reservation("the values of the heaps"));
+        let (values, heaps, budget) = (Vec::new(), FIRST_HEAPS, budget.clone());
+        Self { rules, goal, solver, uniform: None, values, heaps, memory, budget }
     }
-    match solver.outcome(position)? {
-        Outcome::Draw => Err(Stop::declined("periods are proved only for games without draws")),
-        outcome => Ok((outcome == Outcome::Win).into()),
+
+    /// Solves ever more heaps, until they repeat for as long as the theorem asks. After a pause, the
+    /// same call goes on.
+    pub fn run(&mut self) -> Attempt<Period> {
+        let uniform = match self.uniform {
+            Some(uniform) => uniform,
+            None => *self.uniform.insert(hypothesis::read(&self.rules, &self.budget)?),
+        };
+        // A splitting game needs Grundy values even for its outcomes.
+        let known = if self.rules.style.splits { ValueKind::Grundy } else { self.goal };
+        let most = if uniform.splits { MOST_SPLIT_HEAPS } else { MOST_HEAPS };
+        while self.heaps <= most {
+            self.solve_heaps(known)?;
+            if let Some(found) = Repetition::proved(&self.values, uniform, &self.budget)? {
+                let values = self.values[..found.preperiod + found.period].to_vec();
+                let least = if known == self.goal {
+                    found
+                } else {
+                    of_outcomes(&values, found, &self.budget)?
+                };
+                let sequence = Periodic { values, period: found.period, known };
+                return Ok(Period { least, sequence, splits: uniform.splits });
+            }
+            self.heaps *= 2;
+        }
+        Err(Stop::declined(format!("no period shows in the first {most} heaps")))
+    }
+
+    fn solve_heaps(&mut self, kind: ValueKind) -> Attempt<()> {
+        let (solved, mut meter) = (self.values.len(), self.budget.meter());
+        self.memory.make_room(&mut self.values, self.heaps - solved)?;
+        self.solver.expect_region(&[0..=self.heaps as i64 - 1]);
+        let mut position = Position { turn: Player::First, fields: vec![Datum::Int(0)] };
+        for heap in solved..self.heaps {
+            meter.tick(8)?;
+            position.fields[0] = Datum::Int(heap as i64);
+            let value = self.solver.evaluate(kind, &position)?;
+            if value.outcome == Outcome::Draw {
+                return Err(Stop::declined("periods are proved only for games without draws"));
+            }
+            let grundy = value.grundy.filter(|_| kind == ValueKind::Grundy);
+            self.values.push(grundy.unwrap_or((value.outcome == Outcome::Win).into()));
+        }
+        Ok(())
     }
 }
 

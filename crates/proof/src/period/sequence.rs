@@ -1,18 +1,19 @@
 //! Values that repeat for ever, as a list and as automata.
 
+use winnable_core::{Attempt, ValueKind};
+
 use crate::automaton::Space;
 use crate::game::Mode;
 use crate::learn::Grid;
 use crate::value_automata::{ModeValues, ValueAutomata};
-use crate::{Attempt, Goal};
 
 /// The values of heaps 0, 1, …, of which the last `period` repeat for ever.
 #[derive(Clone, Debug)]
 pub(crate) struct Periodic {
-    /// Grundy values; for [`Goal::Outcomes`], 0 is a loss and 1 a win.
+    /// Grundy values; for [`ValueKind::Outcome`], 0 is a loss and 1 a win.
     pub values: Vec<u64>,
     pub period: usize,
-    pub known: Goal,
+    pub known: ValueKind,
 }
 
 impl Periodic {
@@ -26,8 +27,9 @@ impl Periodic {
 
     /// It has Grundy values only if they are known and wanted, as they make larger automata.
     pub fn automata(&self, space: Space, wants_grundy: bool) -> Attempt<ValueAutomata> {
-        let goal = if wants_grundy { self.known } else { Goal::Outcomes };
-        let label = |&value: &u64| if goal == Goal::Grundy { value } else { value.min(1) } as u32;
+        let goal = if wants_grundy { self.known } else { ValueKind::Outcome };
+        let label =
+            |&value: &u64| if goal == ValueKind::Grundy { value } else { value.min(1) } as u32;
         let labels: Vec<_> = self.values.iter().map(label).collect();
         let grid = Grid { sides: vec![labels.len()], periods: vec![self.period], labels };
         let mode = Mode::heap();

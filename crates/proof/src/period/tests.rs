@@ -1,13 +1,14 @@
-use winnable_core::{Budget, Repetition, Source};
+use winnable_core::{Attempt, Budget, Repetition, Source, Stop, ValueKind};
 use winnable_rules::Outline;
 
-use super::Period;
-use crate::{Attempt, Goal, Stop};
+use super::PeriodSearch;
+use crate::tests::solver;
 
-fn period(source: &str, goal: Goal) -> Attempt<(usize, usize)> {
+fn period(source: &str, goal: ValueKind) -> Attempt<(usize, usize)> {
     let budget = Budget::default();
     let rules = Outline::parse(Source::new("rules.py", source))?.load(&[], &budget)?;
-    let Repetition { period, preperiod } = Period::find(&rules, goal, &budget)?.least;
+    let Repetition { period, preperiod } =
+        PeriodSearch::new(&rules, goal, solver(&rules, &budget), &budget).run()?.least;
     Ok((period, preperiod))
 }
 
@@ -23,13 +24,13 @@ def moves(n):
 ";
 
 /// Straight from the definitions, on a table far longer than any period here.
-fn naive(takes: &[usize], goal: Goal, misere: bool) -> (usize, usize) {
+fn naive(takes: &[usize], goal: ValueKind, misere: bool) -> (usize, usize) {
     let mut values: Vec<usize> = Vec::new();
     for n in 0..3000 {
         let options: Vec<_> = takes.iter().filter(|&&k| k <= n).map(|k| values[n - k]).collect();
         values.push(match goal {
-            Goal::Grundy => (0..).find(|value| !options.contains(value)).unwrap(),
-            Goal::Outcomes => (options.contains(&0) || misere && options.is_empty()).into(),
+            ValueKind::Grundy => (0..).find(|value| !options.contains(value)).unwrap(),
+            _ => (options.contains(&0) || misere && options.is_empty()).into(),
         });
     }
     let differs = |n: usize, period: usize| values[n] != values[n + period];
@@ -43,7 +44,7 @@ fn subtraction_games_get_their_least_periods() {
     let random = |_| (0..rng.usize(1..5)).map(|_| rng.usize(1..25)).collect();
     for takes in [vec![1, 100], vec![2, 4, 7]].into_iter().chain((0..15).map(random)) {
         for (goal, misere) in
-            [(Goal::Grundy, false), (Goal::Outcomes, false), (Goal::Outcomes, true)]
+            [(ValueKind::Grundy, false), (ValueKind::Outcome, false), (ValueKind::Outcome, true)]
         {
             let source = subtraction(&takes) + if misere { "MISERE = True" } else { "" };
             assert_eq!(period(&source, goal), Ok(naive(&takes, goal, misere)), "{source}");
@@ -53,15 +54,15 @@ fn subtraction_games_get_their_least_periods() {
 
 #[test]
 fn splitting_games_get_their_known_periods() {
-    assert_eq!(period(KAYLES, Goal::Grundy), Ok((12, 71)));
-    assert_eq!(period(KAYLES, Goal::Outcomes), Ok((1, 1)));
-    assert_eq!(period(&KAYLES.replace("(1, 2)", "(2,)"), Goal::Grundy), Ok((34, 53)));
+    assert_eq!(period(KAYLES, ValueKind::Grundy), Ok((12, 71)));
+    assert_eq!(period(KAYLES, ValueKind::Outcome), Ok((1, 1)));
+    assert_eq!(period(&KAYLES.replace("(1, 2)", "(2,)"), ValueKind::Grundy), Ok((34, 53)));
 }
 
 #[test]
 fn a_change_of_the_rules_is_waited_for() {
     let source = subtraction(&[1]) + "    if n == 5000:\n        yield n - 2\n";
-    assert_eq!(period(&source, Goal::Outcomes), Ok((2, 5000)));
+    assert_eq!(period(&source, ValueKind::Outcome), Ok((2, 5000)));
 }
 
 #[test]
@@ -79,7 +80,8 @@ fn an_early_pattern_proves_nothing() {
     ];
     for (start, ending) in [&subtraction(&[1]), KAYLES].iter().flat_map(|s| endings.map(|e| (s, e)))
     {
-        let Err(Stop::Declined(refusal)) = period(&format!("{start}    {ending}"), Goal::Grundy)
+        let Err(Stop::Declined(refusal)) =
+            period(&format!("{start}    {ending}"), ValueKind::Grundy)
         else {
             panic!("{ending} was not declined");
         };
@@ -88,6 +90,6 @@ fn an_early_pattern_proves_nothing() {
     let one_split_less = KAYLES.replace("yield", "if left != 10**9: yield");
     let in_three = format!("{KAYLES}    if n > 9: yield split(1, 1, n - 3)");
     for source in [one_split_less.replace("!=", "<"), in_three] {
-        assert!(matches!(period(&source, Goal::Grundy), Err(Stop::Declined(_))), "{source}");
+        assert!(matches!(period(&source, ValueKind::Grundy), Err(Stop::Declined(_))), "{source}");
     }
 }

@@ -4,13 +4,16 @@ use winnable_core::{Budget, Outcome, Player};
 use winnable_rules::Datum;
 
 use super::*;
-use crate::Period;
+use crate::PeriodSearch;
 
 const WYTHOFF_LOSES: &str = "loses == (min(a, b) == (abs(a - b) + isqrt(5 * (a - b) ** 2)) // 2)";
 
 fn first_winning_move(rules: &Rules, fields: &[Datum]) -> (Option<Datum>, Vec<Datum>) {
     let budget = Budget::default();
-    let proof = Proof::covering(rules, Player::First, fields, Goal::Outcomes, &budget).unwrap();
+    let statements = [Statement::around, Statement::with_small_ints_fixed];
+    let subjects =
+        statements.map(|of| Subject { rules: rules.clone(), statement: of(Player::First, fields) });
+    let proof = subjects.iter().find_map(|subject| subject.prove(ValueKind::Outcome).ok()).unwrap();
     assert_eq!(proof.value(Player::First, fields).unwrap().outcome, Some(Outcome::Win));
     let mut found =
         proof.winning_moves(rules, Player::First, fields, 0, 1, &budget).unwrap().moves.remove(0);
@@ -62,9 +65,7 @@ fn a_claim_serves_where_the_pattern_is_too_long_to_learn() {
         "def moves(n):\n    yield from range(10**15, n)\n    if n == 3:\n        yield 0\n",
     );
     let claim = game.compile("wins == (n > 10**15)");
-    let proof =
-        Proof::find(&game.rules, &game.statement, Goal::Outcomes, Some(&claim), &Budget::default())
-            .unwrap();
+    let proof = game.prove_with(ValueKind::Outcome, Some(&claim), &Budget::default()).unwrap();
     assert_eq!(game.counterexample(&proof, "wins == (n > 10**15)"), Ok(Some(ints(&[3]))));
 }
 
@@ -107,7 +108,10 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
         "def moves(n):\n    for left in range(n):\n        yield split(left, n - 1 - left)\n",
     );
     let budget = Budget::default();
-    let period = Period::find(&game.rules, Goal::Grundy, &budget).unwrap();
+    let period =
+        PeriodSearch::new(&game.rules, ValueKind::Grundy, solver(&game.rules, &budget), &budget)
+            .run()
+            .unwrap();
     let proof = Proof::periodic(&game.rules, &game.statement, &period, &budget).unwrap();
     assert_eq!(game.counterexample(&proof, "grundy == n % 2"), Ok(None));
     assert_eq!(
@@ -130,4 +134,16 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
             is_covered
         );
     }
+}
+
+#[test]
+fn a_search_for_a_proof_goes_on_after_a_pause() {
+    let (game, budget) = (Subject::new(WYTHOFF), Budget::default());
+    let (subject, solver) = ((&game.rules, &game.statement), solver(&game.rules, &budget));
+    let mut search = ProofSearch::new(subject, ValueKind::Outcome, None, solver, &budget);
+    let mut turns =
+        (16..).map(|bits| budget.attempt_within(1 << bits, || Proof::by_induction(&mut search)));
+    assert!(turns.next().unwrap().unwrap().is_none());
+    let proof = turns.find_map(Result::unwrap).unwrap();
+    assert_eq!(proof.value(Player::First, &ints(&[8, 13])).unwrap().outcome, Some(Outcome::Loss));
 }

@@ -5,10 +5,11 @@ mod games;
 mod soundness;
 mod translation;
 
-use winnable_core::{Budget, Player, Source};
-use winnable_rules::{Datum, Expression, Outline, Rules};
+use winnable_core::{Attempt, Budget, Player, Source, Stop, ValueKind};
+use winnable_planner::{Backend, Searcher, plan};
+use winnable_rules::{Datum, Expression, Outline, Rules, Solver};
 
-use crate::{Attempt, Bound, Goal, Proof, Statement, Stop};
+use crate::{Bound, Proof, ProofSearch, Statement};
 
 const ADD_OR_MULTIPLY: &str = include_str!("../../../../examples/add_or_multiply.py");
 const FIBONACCI_NIM: &str = include_str!("../../../../examples/fibonacci_nim.py");
@@ -57,8 +58,18 @@ impl Subject {
         self.rules.compile(Source::new("claim", text), names, &Budget::default()).unwrap()
     }
 
-    fn prove(&self, goal: Goal) -> Attempt<Proof> {
-        Proof::find(&self.rules, &self.statement, goal, None, &Budget::default())
+    fn prove(&self, goal: ValueKind) -> Attempt<Proof> {
+        self.prove_with(goal, None, &Budget::default())
+    }
+
+    fn prove_with(
+        &self,
+        goal: ValueKind,
+        hint: Option<&Expression>,
+        budget: &Budget,
+    ) -> Attempt<Proof> {
+        let (subject, solver) = ((&self.rules, &self.statement), solver(&self.rules, budget));
+        Proof::by_induction(&mut ProofSearch::new(subject, goal, hint, solver, budget))
     }
 
     fn counterexample(&mut self, proof: &Proof, claim: &str) -> Attempt<Option<Vec<Datum>>> {
@@ -68,17 +79,24 @@ impl Subject {
 
     /// Proves the values, and then decides the claim.
     fn check(&mut self, claim: &str) -> Attempt<Option<Vec<Datum>>> {
-        let proof =
-            self.prove(if claim.contains("grundy") { Goal::Grundy } else { Goal::Outcomes })?;
+        let proof = self.prove(if claim.contains("grundy") {
+            ValueKind::Grundy
+        } else {
+            ValueKind::Outcome
+        })?;
         self.counterexample(&proof, claim)
     }
 
     fn refusal(&self) -> String {
-        match self.prove(Goal::Outcomes) {
+        match self.prove(ValueKind::Outcome) {
             Err(Stop::Declined(refusal)) => refusal.to_string(),
             other => panic!("not declined: {:?}", other.map(|proof| proof.method())),
         }
     }
+}
+
+pub(crate) fn solver(rules: &Rules, budget: &Budget) -> Box<dyn Solver> {
+    Box::new(Searcher::new(rules, Backend::Auto, plan::exhaustive(), budget))
 }
 
 fn ints(values: &[i64]) -> Vec<Datum> {

@@ -1,11 +1,10 @@
 //! Nothing false is proved.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use fastrand::Rng;
 use winnable_core::{Limits, Outcome};
-use winnable_rules::{Backend, Evaluated, Facts, Machine, Position, Solver};
+use winnable_rules::{Evaluated, Facts, Machine, Position};
 
 use super::translation::seeds;
 use super::*;
@@ -68,10 +67,15 @@ fn mutate(text: &str, rng: &mut Rng) -> String {
 /// An error if a mutant's play goes on through ever more positions.
 fn first_failure(rules: &Rules, claim: &Expression) -> winnable_core::Result<Option<Vec<Datum>>> {
     let budget = Budget::new(Limits { memory: Some(8 << 20), ..Limits::default() }, None);
-    let mut solver = Solver::new(rules, Backend::Interpreter, &budget)?;
+    let mut solver = Searcher::new(rules, Backend::Interpreter, plan::exhaustive(), &budget);
     let mut machine = Machine::new(rules, &budget)?;
     for fields in (0..60).flat_map(|sum| (0..=sum).map(move |a| ints(&[a, sum - a]))) {
-        let outcome = solver.outcome(&Position { turn: Player::First, fields: fields.clone() })?;
+        let outcome = solver
+            .evaluate(
+                ValueKind::Outcome,
+                &Position { turn: Player::First, fields: fields.clone() },
+            )?
+            .outcome;
         let facts = Facts { outcome: Some(outcome), ..Facts::default() };
         let truth = claim.evaluate(&mut machine, Player::First, &fields, facts)?;
         if !matches!(truth, Evaluated::Value(truth) if truth.is_truthy()) {
@@ -133,11 +137,12 @@ fn mutants_are_proved_or_refuted_just_as_the_solver_says() {
             (source.into(), mutate(claim, rng))
         };
         let mut subject = Subject::new(&source);
-        let (claim, budget) =
-            (subject.compile(&text), Budget::default().slice(Duration::from_secs(1)));
-        let proof =
-            Proof::find(&subject.rules, &subject.statement, Goal::Outcomes, Some(&claim), &budget);
-        match proof.and_then(|proof| proof.counterexample(&subject.rules, &claim, &budget)) {
+        let (claim, budget) = (subject.compile(&text), Budget::default());
+        let decided = budget.attempt_within(1 << 25, || {
+            let proof = subject.prove_with(ValueKind::Outcome, Some(&claim), &budget)?;
+            proof.counterexample(&subject.rules, &claim, &budget)
+        });
+        match decided.and_then(|found| found.ok_or(Stop::declined("it takes long"))) {
             Ok(found) => {
                 let Ok(expected) = first_failure(&subject.rules, &claim) else {
                     assert!(!is_shown_to_end(&subject), "{source}");
@@ -250,7 +255,7 @@ fn a_rule_that_can_fail_where_play_goes_prevents_the_proof() {
     let far = Subject::new("def moves(n):\n assert n != 10**15\n if n:\n  yield n - 1\n");
     assert!(far.refusal().contains("line 2: the rules can fail here"));
     assert!(far.refusal().ends_with("(at n=1000000000000000)"));
-    assert!(far.filtered("n < 10**6").prove(Goal::Outcomes).is_ok());
+    assert!(far.filtered("n < 10**6").prove(ValueKind::Outcome).is_ok());
 
     let negative = Subject::new("def moves(n):\n assert n != -1\n if n > 0:\n  yield n - 2\n")
         .filtered("n > 50");
@@ -273,13 +278,7 @@ fn values_that_fit_are_not_enough_if_play_never_ends() {
     ] {
         let mut subject = Subject::new(source);
         let claim = subject.compile("wins == (n % 2 == 1) and not draws");
-        let proof = Proof::find(
-            &subject.rules,
-            &subject.statement,
-            Goal::Outcomes,
-            Some(&claim),
-            &Budget::default(),
-        );
+        let proof = subject.prove_with(ValueKind::Outcome, Some(&claim), &Budget::default());
         let outcome = proof.map(|proof| proof.value(Player::First, &ints(&[1])).unwrap().outcome);
         assert!(matches!(outcome, Ok(Some(Outcome::Draw)) | Err(Stop::Declined(_))), "{source}");
     }
@@ -289,9 +288,7 @@ fn values_that_fit_are_not_enough_if_play_never_ends() {
 fn an_automaton_that_grows_out_of_hand_ends_at_the_memory_limit() {
     let subject = Subject::new("def moves(n):\n if n % 1000003 and n % 999983:\n  yield 0\n");
     let budget = Budget::new(Limits { memory: Some(4 << 20), ..Limits::default() }, None);
-    let Err(Stop::Limit(error)) =
-        Proof::find(&subject.rules, &subject.statement, Goal::Outcomes, None, &budget)
-    else {
+    let Err(Stop::Limit(error)) = subject.prove_with(ValueKind::Outcome, None, &budget) else {
         panic!("no limit was reached");
     };
     assert!(error.notes()[0].starts_with("an automaton would have grown"), "{error}");

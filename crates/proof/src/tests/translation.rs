@@ -130,23 +130,27 @@ fn expand(template: &str, depth: u32, rng: &mut Rng) -> String {
 
 /// The next positions.
 fn interpreted(rules: &Rules, fields: &[Datum]) -> winnable_core::Result<BTreeSet<Vec<Datum>>> {
-    let budget = Budget::default().slice(std::time::Duration::from_secs(1));
+    let budget = Budget::default();
     let mut machine = winnable_rules::Machine::new(rules, &budget)?;
     let fields =
         fields.iter().map(|field| machine.heap.import(field)).collect::<Result<Vec<_>, _>>()?;
     let mut moves = BTreeSet::new();
-    machine.moves(Player::First, &fields, |machine, next| {
-        let cells = machine.fields(next.to)?;
-        moves.insert(
-            machine
-                .heap
-                .items(cells)
-                .map(|field| machine.heap.export(field))
-                .collect::<Result<_, _>>()?,
-        );
-        Ok(ControlFlow::Continue(()))
+    let listed = budget.within(1 << 24, || {
+        machine.moves(Player::First, &fields, |machine, next| {
+            let cells = machine.fields(next.to)?;
+            moves.insert(
+                machine
+                    .heap
+                    .items(cells)
+                    .map(|field| machine.heap.export(field))
+                    .collect::<Result<_, _>>()?,
+            );
+            Ok(ControlFlow::Continue(()))
+        })
     })?;
-    Ok(moves)
+    listed
+        .map(|()| moves)
+        .ok_or_else(|| winnable_core::Error::new(winnable_core::ErrorKind::Paused, "it takes long"))
 }
 
 /// The next positions, or `None` at an obstacle.

@@ -3,6 +3,7 @@
 //! The order of moves does not matter, so each append is kept in the trace as a `yield` would be,
 //! with its guard, its loop variables and the list's number. Nothing else may read such a list.
 
+use winnable_core::{Attempt, Stop};
 use winnable_rules::ir::{BinaryOp, ExprKind, Method, StmtKind};
 use winnable_rules::runtime::Tag;
 
@@ -10,7 +11,6 @@ use super::iteration::Sink;
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, Yielded, untranslatable};
 use crate::logic::Formula;
-use crate::{Attempt, Stop};
 
 impl Sink<'_> {
     /// Whether it does nothing but pass each item on as a move.

@@ -3,6 +3,7 @@
 //! Variables are never negative, so an operation that is not linear takes each sign apart: a
 //! negative `x` is `~m` for an `m` from 0 up, whose bits are those of `x` flipped.
 
+use winnable_core::{Attempt, Stop};
 use winnable_rules::ir::{BinaryOp, Builtin, UnaryOp};
 
 use super::golden::{Squares, not_golden};
@@ -10,7 +11,6 @@ use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
 use crate::automaton::{Numeration, Relation};
 use crate::linear::Linear;
-use crate::{Attempt, Stop};
 
 /// A mask of low bits up to this one is a remainder, which every numeration has.
 const LARGEST_MASK: i64 = 15;

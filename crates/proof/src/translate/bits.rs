@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
 use winnable_rules::runtime::Tag;
 
 use super::arithmetic::flipped;
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault};
-use crate::Attempt;
 use crate::automaton::Numeration;
 use crate::linear::Linear;
 use crate::logic::Formula;

@@ -1,11 +1,11 @@
 //! Truth, equality, order and membership.
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{Builtin, CompareOp};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
-use crate::Attempt;
 use crate::automaton::Relation;
 use crate::linear::Linear;
 use crate::logic::{Formula, require_shallow};

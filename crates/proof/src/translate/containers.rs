@@ -1,6 +1,7 @@
 //! Making and reading tuples, lists and sets of a known length, and constant tables.
 
 use hashbrown::HashMap;
+use winnable_core::Attempt;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
 use winnable_rules::runtime::{Tag, Value};
 
@@ -8,7 +9,6 @@ use super::comparison::is_hashable;
 use super::operation::Operation;
 use super::value::require_few_cases;
 use super::{Case, Symbolic, Translator, checked, fault, untranslatable};
-use crate::Attempt;
 use crate::linear::Linear;
 use crate::logic::{Formula, require_shallow};
 

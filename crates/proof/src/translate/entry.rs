@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use winnable_core::{Outcome, Player};
+use winnable_core::{Attempt, Outcome, Player};
 use winnable_rules::ir::{Builtin, Fact, FunctionId, Span};
 use winnable_rules::runtime::{Tag, Value};
 use winnable_rules::{Datum, Ending, Entry, Expression};
@@ -10,7 +10,6 @@ use winnable_rules::{Datum, Ending, Entry, Expression};
 use super::iteration::Sink;
 use super::path::Path;
 use super::{Case, Obstacle, Symbolic, Trace, Translator, checked, fault, untranslatable};
-use crate::Attempt;
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 

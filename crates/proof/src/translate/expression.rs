@@ -1,11 +1,11 @@
 //! Expressions.
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{Expr, ExprKind, UnaryOp};
 
 use super::operation::Operation;
 use super::statement::Frame;
 use super::{Case, Symbolic, Translator, untranslatable};
-use crate::Attempt;
 use crate::logic::Formula;
 
 impl<'a> Translator<'a> {

@@ -9,6 +9,7 @@
 use std::cmp::Ordering;
 
 use num_integer::gcd;
+use winnable_core::{Attempt, Stop};
 use winnable_rules::ir::{BinaryOp, Builtin, UnaryOp};
 
 use super::operation::Operation;
@@ -16,7 +17,6 @@ use super::{Case, Symbolic, Translator, fault, untranslatable};
 use crate::automaton::Numeration;
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
-use crate::{Attempt, Stop};
 
 /// No factor or constant of a sum of squares is larger.
 const LARGEST: i128 = 1 << 24;

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{Builtin, Label, Method, Stmt, Stream, Var};
 use winnable_rules::runtime::Tag;
 
@@ -14,7 +15,6 @@ use super::path::Target;
 use super::statement::Frame;
 use super::summary::Loop;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
-use crate::Attempt;
 use crate::linear::Linear;
 
 /// What takes the items of an iterable.

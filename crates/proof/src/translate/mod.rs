@@ -25,7 +25,7 @@ mod statement;
 mod summary;
 mod value;
 
-use winnable_core::Place;
+use winnable_core::{Attempt, Place, Refusal, Stop};
 use winnable_rules::ir::{Fact, Span};
 use winnable_rules::{Machine, Rules};
 
@@ -37,7 +37,6 @@ use value::{Case, DEEPEST_VALUE, too_nested};
 use crate::automaton::Space;
 use crate::linear::Var;
 use crate::logic::{Formula, Logic};
-use crate::{Attempt, Refusal, Stop};
 
 /// Each level of a statement or an expression takes some kilobytes of stack.
 const DEEPEST_CODE: usize = 256;

@@ -1,12 +1,12 @@
 //! Changes to lists and sets.
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::comparison::{is_hashable, tag};
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
-use crate::Attempt;
 
 impl Translator<'_> {
     pub(super) fn mutate(

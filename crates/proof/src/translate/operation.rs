@@ -1,13 +1,13 @@
 //! Chooses how to carry out an operation: in the interpreter if its operands are constants, else
 //! by a formula, else once for each value of an operand that has few.
 
+use winnable_core::Attempt;
 use winnable_rules::Machine;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method, UnaryOp};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::value::MOST_PARTS;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
-use crate::Attempt;
 use crate::linear::Linear;
 use crate::logic::Formula;
 

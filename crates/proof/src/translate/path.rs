@@ -1,10 +1,10 @@
 //! The state of a run, which branches and merges.
 
+use winnable_core::Attempt;
 use winnable_rules::ir::Label;
 
 use super::value::require_few_cases;
 use super::{Case, Symbolic, Translator};
-use crate::Attempt;
 use crate::logic::{Formula, require_shallow};
 
 #[derive(Clone)]

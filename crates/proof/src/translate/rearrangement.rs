@@ -3,13 +3,13 @@
 //! The interpreter runs them on tokens that stand for the items, so they have just its meaning and
 //! its errors.
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{BinaryOp, Builtin, Method};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::comparison::tag;
 use super::operation::Operation;
 use super::{Case, Symbolic, Translator, untranslatable};
-use crate::Attempt;
 
 /// The longest list that may be made by moving items about.
 const LONGEST: usize = 4096;

@@ -1,8 +1,8 @@
 //! Statements and calls.
 
 use std::rc::Rc;
-use std::time::Duration;
 
+use winnable_core::Attempt;
 use winnable_rules::ir::{FunctionId, FunctionKind, Label, Stmt, StmtKind, Var};
 use winnable_rules::runtime::{Tag, Value};
 
@@ -10,7 +10,6 @@ use super::iteration::Sink;
 use super::path::Target;
 use super::summary::Loop;
 use super::{Case, Symbolic, Translator, fault, untranslatable};
-use crate::Attempt;
 
 /// Unrolled loops and inlined calls may run this many statements for one kind of position.
 const MOST_STATEMENTS: usize = 60_000;
@@ -18,7 +17,7 @@ const MOST_STATEMENTS: usize = 60_000;
 const DEEPEST_CALL: usize = 16;
 
 /// A helper that runs longer than this on constants is taken to be endless.
-const LONGEST_CALL: Duration = Duration::from_secs(5);
+const LONGEST_CALL: u64 = 1 << 30;
 
 /// A running function.
 #[derive(Clone)]
@@ -211,13 +210,10 @@ impl<'a> Translator<'a> {
             return Ok(None);
         };
         let budget = self.space.work.budget();
-        self.machine.set_budget(&budget.slice(LONGEST_CALL));
-        let result = self.machine.call(id, &values);
-        self.machine.set_budget(budget);
-        budget.check()?;
-        match result {
-            Err(error) if error.is_limit() => Err(untranslatable("a call that runs so long")),
-            result => Ok(result.ok().filter(|&value| self.is_frozen(value))),
+        match budget.within(LONGEST_CALL, || self.machine.call(id, &values)) {
+            Ok(None) => Err(untranslatable("a call that runs so long")),
+            Err(limit) if limit.is_limit() => Err(limit.into()),
+            result => Ok(result.ok().flatten().filter(|&value| self.is_frozen(value))),
         }
     }
 

@@ -6,6 +6,7 @@
 //! run again. The loop ends at the least round from which some path leaves it, and the body is run
 //! once more, for that round, to see how. A loop that cannot be summed up so is unrolled.
 
+use winnable_core::{Attempt, Refusal};
 use winnable_rules::ir::{Label, Span, Stmt};
 use winnable_rules::runtime::Tag;
 
@@ -17,7 +18,6 @@ use super::{Case, Obstacle, Symbolic, Trace, Translator, untranslatable};
 use crate::automaton::Numeration;
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
-use crate::{Attempt, Refusal};
 
 /// A range of constants with no more rounds than this is unrolled at once.
 const SHORT: i128 = 8;

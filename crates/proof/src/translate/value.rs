@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use winnable_core::{Attempt, Stop};
 use winnable_rules::ir::{Builtin, FunctionId};
 use winnable_rules::runtime::{Tag, Value};
 
@@ -11,7 +12,6 @@ use super::operation::Operation;
 use super::untranslatable;
 use crate::linear::Linear;
 use crate::logic::Formula;
-use crate::{Attempt, Stop};
 
 /// The most cases that one value may have.
 const MOST_CASES: usize = 2000;

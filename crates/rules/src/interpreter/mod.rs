@@ -25,6 +25,9 @@ use crate::ir::{Fact, Program, Span};
 use crate::runtime::{Heap, Value};
 use crate::{Facts, Rules};
 
+/// What a round of a loop or a call costs.
+const STEPS_FOR_A_TICK: u64 = 8;
+
 /// One thread's means of running the rules. Errors from an operation have no place yet; errors
 /// from a function have.
 pub struct Machine {
@@ -89,12 +92,6 @@ impl Machine {
         (self.heap, self.globals)
     }
 
-    /// Puts later work under another budget's time limit.
-    pub fn set_budget(&mut self, budget: &Budget) {
-        self.meter = budget.meter();
-        self.heap.set_budget(budget);
-    }
-
     /// Drops every value but the constants.
     #[inline]
     pub(crate) fn reset(&mut self) {
@@ -117,7 +114,7 @@ impl Machine {
     /// Counts one step, and the bulk work done since the last.
     #[inline]
     fn tick(&mut self) -> Result<()> {
-        self.meter.tick(1 + self.heap.take_work())
+        self.meter.tick(STEPS_FOR_A_TICK + self.heap.take_work())
     }
 
     #[cold]

@@ -16,8 +16,12 @@ use crate::{Cursor, Machine, Rules};
 /// How many calls may be inlined into one another.
 pub const DEEPEST_INLINING: usize = 8;
 
-/// The steps between checks of the limits.
+/// The cycles between checks of the limits. Compiled code counts in these, of about a nanosecond.
 const FUEL: i64 = 1 << 16;
+const CYCLES_IN_A_STEP: u64 = 4;
+
+/// What specialising and compiling the rules once is counted as.
+pub const COMPILING_STEPS: u64 = 1 << 19;
 
 /// What [`advance`] returns.
 pub const ITEM: i64 = 1;
@@ -117,11 +121,6 @@ impl Context {
         })
     }
 
-    pub fn set_budget(&mut self, budget: &Budget) {
-        self.machine.set_budget(budget);
-        self.budget = budget.clone();
-    }
-
     pub fn start_counting(&mut self, spent: u64, allowance: u64) {
         (self.spent, self.allowance, self.last_place) = (spent, allowance, self.place);
     }
@@ -197,6 +196,7 @@ pub extern "C" fn poll(context: &mut Context) -> i64 {
         context.spent = 0;
     }
     context.spent = context.spent.saturating_add(context.fuel.abs_diff(FUEL));
+    context.budget.charge(context.fuel.abs_diff(FUEL) / CYCLES_IN_A_STEP);
     context.fuel = FUEL;
     let checked = match context.visited {
         0 => context.budget.check(),

@@ -6,10 +6,10 @@
 use std::mem::offset_of;
 use std::rc::Rc;
 
-use winnable_core::{Budget, Expansion, Moves, Outcome, Player, Result};
+use winnable_core::{Attempt, Budget, Expansion, Moves, Outcome, Player, Result, Stop};
 
 use super::code::{Atom, BlockId, Executable, Interval, Op, Slot, Width};
-use super::context::{Context, Extended};
+use super::context::{COMPILING_STEPS, Context, Extended};
 use super::specialise::{Item, Sink, Specialiser, Step, Val, cell_ranges, specialise};
 use crate::ir::Span;
 use crate::solver::{Codec, Writer};
@@ -46,8 +46,8 @@ pub struct Expander {
 }
 
 impl Expander {
-    /// The inner error says why the rules were not compiled.
-    pub fn new(rules: &Rules, codec: &Codec, budget: &Budget) -> Result<Result<Self, String>> {
+    pub fn new(rules: &Rules, codec: &Codec, budget: &Budget) -> Attempt<Self> {
+        budget.charge(COMPILING_STEPS);
         let mut context = Context::new(rules, budget)?;
         context.make_room(codec.shapes.len());
         let ranges = cell_ranges(codec);
@@ -57,11 +57,7 @@ impl Expander {
         let writer = Writer::new(rules, codec.clone(), budget);
         let state = State { context, own: Buffer { start: 0, next: 0, end: 0, ending: 0, writer } };
         let code = built.and_then(|(graph, _)| Executable::new(graph));
-        Ok(code.map(|code| Self { code, state, in_registers: ranges.is_some() }))
-    }
-
-    pub fn set_budget(&mut self, budget: &Budget) {
-        self.state.context.set_budget(budget);
+        Ok(Self { code: code.map_err(Stop::declined)?, state, in_registers: ranges.is_some() })
     }
 
     /// `None` means that the interpreter must expand this position, from its first move.

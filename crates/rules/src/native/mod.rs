@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!        specialise         code               expander   a position's moves, for any engine
-//! IR ──▶ to the shapes ──▶ over words ──▶      flat       search and sweeps, engine and all
+//! IR ──▶ to the shapes ──▶ over words ──▶      engine     search and sweeps, engine and all
 //!        and constants     with ranges         tally      --where, --count and --sum
 //! ```
 //!
@@ -11,12 +11,11 @@
 
 mod code;
 mod context;
+mod engine;
 mod expander;
-mod flat;
 mod specialise;
 mod tally;
 
-pub(crate) use expander::Expander;
-pub(crate) use flat::{Flat, Stop, View};
-pub(crate) use tally::Oracle;
-pub use tally::Tally;
+pub use engine::{CompiledSearch, Strategy};
+pub use expander::Expander;
+pub use tally::{CellValues, Tally};

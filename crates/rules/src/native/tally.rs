@@ -1,17 +1,17 @@
 //! `--where` with `--count` or `--sum`, compiled into one loop over a box of positions.
 //!
 //! A fact about a position is read straight from a dense table where there is one, and is otherwise
-//! asked of an [`Oracle`].
+//! asked of [`CellValues`].
 
 use std::mem::offset_of;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use winnable_core::{Budget, Player, Question, Result};
+use winnable_core::{Budget, Player, Result, ValueKind, View};
 
 use super::code::{Atom, Executable, Interval, Op, Width};
 use super::context::{Context, Extended};
-use super::flat::{Axis, Layout, Place, View, walk};
+use super::engine::{Axis, Layout, Place, walk};
 use super::specialise::{Specialiser, Val, specialise};
 use crate::ir::Fact;
 use crate::{Expression, Rules};
@@ -21,12 +21,12 @@ const MOST_CELLS: usize = 32;
 /// The positions that are added up at a time, which is too few to overflow either half of a total.
 const STRETCH: u64 = 1 << 16;
 
-pub trait Oracle {
-    /// As [`winnable_core::Game::recall`] gives it. `None` is a value that is no int.
-    fn value(&mut self, question: Question, position: &[i64]) -> Result<Option<i64>>;
+pub trait CellValues {
+    /// An outcome is -1, 0 or 1. `None` is a value that is no int.
+    fn value(&mut self, kind: ValueKind, position: &[i64]) -> Result<Option<i64>>;
 
-    /// It must stay valid until the next call of [`Oracle::value`].
-    fn view(&self, question: Question) -> Option<View>;
+    /// It must stay valid until the next call of [`CellValues::value`].
+    fn view(&self, kind: ValueKind) -> Option<View>;
 }
 
 /// What to add up.
@@ -41,7 +41,7 @@ pub struct Tally<'a> {
 struct Sums<'a> {
     /// The sums of the terms' low and high halves.
     halves: [i64; 2],
-    /// A position on its way to the oracle, and the value on its way back.
+    /// A position on its way to be asked, and the value on its way back.
     position: [i64; MOST_CELLS],
     value: i64,
     /// The [`View`]. With a mask of 0 it reads nothing but zeros.
@@ -49,9 +49,9 @@ struct Sums<'a> {
     slopes: [i64; MOST_CELLS],
     mask: i64,
     bias: i64,
-    question: Question,
+    kind: ValueKind,
     cells: usize,
-    oracle: &'a mut dyn Oracle,
+    values: &'a mut dyn CellValues,
 }
 
 type State<'a> = Extended<Sums<'a>>;
@@ -64,10 +64,10 @@ macro_rules! field {
 
 impl Tally<'_> {
     /// `None` if the rows must be gone through one by one, which will show any error.
-    pub(crate) fn run(
+    pub fn run(
         &self,
         rules: &Rules,
-        oracle: &mut dyn Oracle,
+        values: &mut dyn CellValues,
         budget: &Budget,
     ) -> Result<Option<i128>> {
         let axis = |(cell, range): (usize, &RangeInclusive<i64>)| {
@@ -79,19 +79,18 @@ impl Tally<'_> {
             axes.sort_by_key(|axis| axis.radix == 1);
             axes
         });
-        let (Some(layout), Some(question)) =
-            (axes.and_then(|a| Layout::dense(&a)), self.question(rules))
+        let (Some(layout), Some(kind)) = (axes.and_then(|a| Layout::dense(&a)), self.kind(rules))
         else {
             return Ok(None);
         };
         let mut context = Context::new(rules, budget)?;
         let built = specialise(rules, &mut context, |to, stretch| {
-            walk(to, &layout, stretch, |to, place| self.build_row(to, question, &place));
+            walk(to, &layout, stretch, |to, place| self.build_row(to, kind, &place));
             to.code.ret(1);
         });
         let Ok(code) = built.and_then(|(graph, _)| Executable::new(graph)) else { return Ok(None) };
         let cells = self.ranges.len() + usize::from(rules.style.sided);
-        let mut state = State { context, own: Sums::new(question, cells, oracle) };
+        let mut state = State { context, own: Sums::new(kind, cells, values) };
         let (mut total, size) = (0, layout.sizes[0]);
         for first in (0..size).step_by(STRETCH as usize) {
             budget.progress("rows", first, Some(size))?;
@@ -105,7 +104,7 @@ impl Tally<'_> {
     }
 
     /// The one question that settles every fact that is mentioned, unless they cannot be asked.
-    fn question(&self, rules: &Rules) -> Option<Question> {
+    fn kind(&self, rules: &Rules) -> Option<ValueKind> {
         let mentions = |fact| self.filter.iter().chain(&self.term).any(|e| e.facts.contains(&fact));
         if mentions(Fact::Plies) {
             return None;
@@ -113,18 +112,18 @@ impl Tally<'_> {
             rules.require_normal_play("").ok()?;
         }
         match rules.style {
-            style if style.scoring => Some(Question::Score),
+            style if style.scoring => Some(ValueKind::Score),
             _ if mentions(Fact::Score) => None,
-            style if style.splits || mentions(Fact::Grundy) => Some(Question::Grundy),
-            _ => Some(Question::Outcome),
+            style if style.splits || mentions(Fact::Grundy) => Some(ValueKind::Grundy),
+            _ => Some(ValueKind::Outcome),
         }
     }
 
-    fn build_row(&self, to: &mut Specialiser, question: Question, place: &Place) {
+    fn build_row(&self, to: &mut Specialiser, kind: ValueKind, place: &Place) {
         let turn = Atom::Const(self.turn as i64);
         let sided = to.rules.style.sided.then_some(turn);
         let position: Vec<Atom> = sided.into_iter().chain(place.cells.iter().copied()).collect();
-        to.facts = Some(Rc::new(move |to, fact| build_fact(to, question, &position, fact)));
+        to.facts = Some(Rc::new(move |to, fact| build_fact(to, kind, &position, fact)));
         let arguments: Vec<Val> =
             [turn].iter().chain(&place.cells).copied().map(Val::int).collect();
         let kept = self.filter.map_or(Atom::ONE, |filter| {
@@ -144,7 +143,7 @@ impl Tally<'_> {
     }
 }
 
-fn build_fact(to: &mut Specialiser, question: Question, position: &[Atom], fact: Fact) -> Val {
+fn build_fact(to: &mut Specialiser, kind: ValueKind, position: &[Atom], fact: Fact) -> Val {
     let origin = to.read(field!(origin));
     let address = position.iter().enumerate().fold(origin, |address, (at, &cell)| {
         let slope = to.read(field!(slopes) + 8 * at);
@@ -166,17 +165,17 @@ fn build_fact(to: &mut Specialiser, question: Question, position: &[Atom], fact:
         to.code.put(value, found);
     });
     let value = to.code.get(value);
-    Val::bool(match (fact, question) {
+    Val::bool(match (fact, kind) {
         (Fact::Grundy | Fact::Score | Fact::Plies, _) => return Val::int(value),
         (Fact::Wins, _) => to.code.op(Op::Lt, 0, value),
-        (Fact::Draws, Question::Grundy) => Atom::ZERO,
-        (Fact::Draws, _) | (Fact::Loses, Question::Grundy) => to.code.not(value),
+        (Fact::Draws, ValueKind::Grundy) => Atom::ZERO,
+        (Fact::Draws, _) | (Fact::Loses, ValueKind::Grundy) => to.code.not(value),
         (Fact::Loses, _) => to.code.op(Op::Lt, value, 0),
     })
 }
 
 impl<'a> Sums<'a> {
-    fn new(question: Question, cells: usize, oracle: &'a mut dyn Oracle) -> Self {
+    fn new(kind: ValueKind, cells: usize, values: &'a mut dyn CellValues) -> Self {
         let (halves, position, slopes) = Default::default();
         let mut sums = Self {
             halves,
@@ -186,9 +185,9 @@ impl<'a> Sums<'a> {
             slopes,
             mask: 0,
             bias: 0,
-            question,
+            kind,
             cells,
-            oracle,
+            values,
         };
         sums.look();
         sums
@@ -196,7 +195,7 @@ impl<'a> Sums<'a> {
 
     fn look(&mut self) {
         static NOTHING: i64 = 0;
-        if let Some(View { origin, slopes, mask, bias }) = self.oracle.view(self.question) {
+        if let Some(View { origin, slopes, mask, bias }) = self.values.view(self.kind) {
             (self.origin, self.mask, self.bias) = (origin, mask, bias);
             self.slopes[..self.cells].copy_from_slice(&slopes);
         } else if self.origin != &raw const NOTHING as i64 {
@@ -207,7 +206,7 @@ impl<'a> Sums<'a> {
 }
 
 extern "C" fn ask(State { context, own }: &mut State) -> i64 {
-    let value = own.oracle.value(own.question, &own.position[..own.cells]);
+    let value = own.values.value(own.kind, &own.position[..own.cells]);
     own.look();
     context.keep_limit(value).flatten().map(|value| own.value = value).is_some().into()
 }

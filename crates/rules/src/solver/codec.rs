@@ -3,13 +3,13 @@
 use winnable_core::{Budget, Error, Form, Player, Reservation, Result};
 
 use super::Position;
-use super::lenient::is_lenient;
+use super::inspection::is_lenient;
 use super::shape::{MAX_NESTING, Shape, check_field, too_large};
 use crate::runtime::{Heap, MAX_ITEMS, Run, Tag, Value};
 use crate::{Machine, Rules};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Codec {
+pub struct Codec {
     pub form: Form,
     pub shapes: Vec<Shape>,
     /// Whether the rules cannot tell `True` from 1, so that a bool may be kept as an int.

@@ -1,68 +1,65 @@
-//! A rules file as a [`Game`] that the engines can solve.
+//! A rules file as a [`Game`] that the interpreter expands.
 
 use std::ops::ControlFlow;
-use std::time::Duration;
 
-use winnable_core::{
-    Budget, Error, ErrorKind, Expansion, Form, Game, Moves, Player, Question, Result,
-};
+use winnable_core::{Budget, Error, ErrorKind, Expansion, Form, Game, Moves, Player, Result};
 
-use super::accelerator::Accelerator;
 use super::codec::{Cells, Codec, import_fields, parts_of};
-use super::{Backend, Position, Shape};
+use super::{Position, Shape};
 use crate::runtime::{Heap, Run, Value};
 use crate::{Datum, Ending, Machine, Move, Rules};
 
-pub(crate) struct RulesGame {
+pub struct InterpretedGame {
     machine: Machine,
     fields: Vec<Value>,
     writer: Writer,
-    pub(super) accelerator: Accelerator,
-    budget: Budget,
 }
 
 /// Lays moves out as cells.
-pub(crate) struct Writer {
+pub struct Writer {
     rules: Rules,
     pub codec: Codec,
-    /// Set when a position did not fit `codec`. The solver then starts again with this one.
+    /// Set when a position did not fit `codec`. Solving then starts again with this one.
     wider: Option<Codec>,
     cells: Cells,
 }
 
-impl RulesGame {
-    pub fn new(rules: &Rules, codec: Codec, backend: Backend, budget: &Budget) -> Result<Self> {
-        let accelerator = Accelerator::new(rules, &codec, backend, budget);
-        let (writer, machine) = (Writer::new(rules, codec, budget), Machine::new(rules, budget)?);
-        let mut game =
-            Self { machine, fields: Vec::new(), writer, accelerator, budget: budget.clone() };
-        game.limit_machine();
-        Ok(game)
+impl InterpretedGame {
+    /// Laid out for positions like this one.
+    pub fn new(rules: &Rules, opening: &Position, budget: &Budget) -> Result<Self> {
+        let mut machine = Machine::new(rules, budget)?;
+        let codec = Codec::for_opening(rules, &mut machine, opening)?;
+        Ok(Self { machine, fields: Vec::new(), writer: Writer::new(rules, codec, budget) })
     }
 
-    /// While the interpreter is on trial its time is always up, so that it stops at each check.
-    fn limit_machine(&mut self) {
-        let trial = self.accelerator.is_on_trial().then(|| self.budget.slice(Duration::ZERO));
-        self.machine.set_budget(trial.as_ref().unwrap_or(&self.budget));
+    /// The same game, with a machine of its own.
+    pub fn copy(&self, budget: &Budget) -> Result<Self> {
+        let writer = Writer::new(self.rules(), self.codec().clone(), budget);
+        Ok(Self { machine: Machine::new(self.rules(), budget)?, fields: Vec::new(), writer })
     }
 
-    #[cold]
-    fn end_trial_run(&mut self) -> Result<()> {
-        self.budget.check()?;
-        self.accelerator.count_check();
-        self.limit_machine();
-        if self.accelerator.wants_retry {
-            return Err(Error::new(ErrorKind::Interrupted, "the question is not a tiny one"));
+    pub fn rules(&self) -> &Rules {
+        &self.writer.rules
+    }
+
+    pub fn codec(&self) -> &Codec {
+        &self.writer.codec
+    }
+
+    /// After an error of the kind [`ErrorKind::Misfit`], takes a layout that the position fits.
+    /// That can happen only a few times.
+    pub fn widen(&mut self) {
+        self.writer.codec = self.writer.wider.take().expect("a position did not fit");
+    }
+
+    #[inline]
+    pub fn decode(&mut self, cells: &[i64], position: &mut Position) -> Result<()> {
+        position.turn = self.load(cells)?;
+        position.fields.clear();
+        for &field in &self.fields {
+            position.fields.push(self.machine.heap.export(field)?);
         }
         Ok(())
-    }
-
-    pub fn shapes(&self) -> &[Shape] {
-        &self.writer.codec.shapes
-    }
-
-    pub fn take_wider_codec(&mut self) -> Option<Codec> {
-        self.writer.wider.take()
     }
 
     /// Replaces `cells` with those of `position`.
@@ -94,21 +91,6 @@ impl RulesGame {
         self.machine.reset();
         self.writer.codec.decode(&mut self.machine.heap, position, &mut self.fields)?;
         Ok(self.writer.codec.form.turn(position))
-    }
-
-    fn interpret(&mut self, position: &[i64], moves: &mut Moves) -> Result<Expansion> {
-        let turn = self.load(position)?;
-        match self.machine.result(turn, &self.fields)? {
-            Some(Ending::Outcome(outcome)) => return Ok(Expansion::Over(outcome)),
-            Some(Ending::Payoff(points)) => return Ok(Expansion::Payoff(points)),
-            None => {}
-        }
-        let mut wants_more = true;
-        self.machine.moves(turn, &self.fields, |machine, made| {
-            wants_more = moves.push(self.writer.record(machine, turn, made)?)?;
-            Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-        })?;
-        Ok(if wants_more { Expansion::Complete } else { Expansion::Stopped })
     }
 }
 
@@ -144,56 +126,35 @@ impl Writer {
             return Ok(());
         }
         self.wider = Some(self.codec.widened(&self.rules, heap, fields)?);
-        // An engine holds a fault in the rules back, but passes an interruption on at once.
-        Err(Error::new(ErrorKind::Interrupted, "a position does not fit its shapes"))
+        Err(Error::new(ErrorKind::Misfit, "a position does not fit its shapes"))
     }
 }
 
-impl Game for RulesGame {
+impl Game for InterpretedGame {
     fn form(&self) -> Form {
         self.writer.codec.form
     }
 
     fn expand(&mut self, position: &[i64], moves: &mut Moves) -> Result<Expansion> {
-        loop {
-            if let Some(expansion) = self.accelerator.expand(position, moves)? {
-                return Ok(expansion);
-            }
-            match self.interpret(position, moves) {
-                Err(error)
-                    if error.kind() == ErrorKind::TimeLimit && self.accelerator.is_on_trial() =>
-                {
-                    moves.rewind();
-                    self.end_trial_run()?;
-                }
-                done => return done,
-            }
+        let turn = self.load(position)?;
+        match self.machine.result(turn, &self.fields)? {
+            Some(Ending::Outcome(outcome)) => return Ok(Expansion::Over(outcome)),
+            Some(Ending::Payoff(points)) => return Ok(Expansion::Payoff(points)),
+            None => {}
         }
+        let mut wants_more = true;
+        self.machine.moves(turn, &self.fields, |machine, made| {
+            wants_more = moves.push(self.writer.record(machine, turn, made)?)?;
+            Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        Ok(if wants_more { Expansion::Complete } else { Expansion::Stopped })
     }
 
-    #[inline]
-    fn recall(&mut self, question: Question, position: &[i64]) -> Option<i64> {
-        self.accelerator.recall(question, position)
-    }
-
-    fn describe(&mut self, position: &[i64]) -> String {
-        let described = self.load(position).and_then(|turn| {
-            let fields = self.fields.iter().map(|&field| self.machine.heap.export(field));
-            Ok(self.writer.rules.describe(turn, &fields.collect::<Result<Vec<_>>>()?))
-        });
-        described.unwrap_or_else(|_| format!("(one of {} items)", position.len()))
-    }
-
-    fn set_budget(&mut self, budget: &Budget) {
-        self.budget = budget.clone();
-        self.accelerator.set_budget(budget);
-        self.limit_machine();
-    }
-
-    fn fork(&mut self) -> Option<Box<dyn Game + Send>> {
-        let Writer { rules, codec, .. } = &self.writer;
-        Some(Box::new(
-            Self::new(rules, codec.clone(), self.accelerator.forked(), &self.budget).ok()?,
-        ))
+    fn describe(&mut self, cells: &[i64]) -> String {
+        let mut position = Position { turn: Player::First, fields: Vec::new() };
+        match self.decode(cells, &mut position) {
+            Ok(()) => self.rules().describe(position.turn, &position.fields),
+            Err(_) => format!("(one of {} items)", cells.len()),
+        }
     }
 }

@@ -11,7 +11,7 @@ pub(super) const MAX_NESTING: usize = 100;
 
 /// Fields lie one after another, after the position's length and turn if it has them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub enum Shape {
     /// One cell. A bool fits too if the rules cannot tell `True` from 1.
     Int,
     /// One cell, 0 or 1.

@@ -2,8 +2,6 @@
 
 mod cpython;
 mod fuzz;
-mod lattices;
-mod native;
 mod programs;
 mod refusals;
 

@@ -1,30 +1,28 @@
 //! `check`: proves a claim, refutes it, or tests it on a table.
 
 use std::ops::ControlFlow;
-use std::rc::Rc;
-use std::time::Duration;
 
-use winnable_core::{Budget, Error, ErrorKind, Result};
-use winnable_proof::Stop;
+use winnable_core::{Allowance, Attempt, Budget, Error, ErrorKind, Result, Stop};
+use winnable_planner::Proofs;
 use winnable_rules::Datum;
 
 use super::domain::Domain;
 use super::findings::{Check, Grounds};
 use super::scope::Scope;
-use super::survey::{Covered, Ends, Plan, Stage, Survey};
-use crate::limits::share;
+use super::test_tables::{Covered, Ends, Plan, Stage, TestTables};
+use crate::limits::{SECOND, unless_timed};
+use crate::table::Session;
 use crate::{Limits, Question, Rules};
 
 /// Most false claims fail at once, and should not wait for a proof.
-const GLANCE: Plan = Plan { ends: Ends::Within, rows: 256, patience: Duration::from_millis(100) };
-const TABLE: Plan = Plan { ends: Ends::Exactly, rows: 40_000, patience: Duration::from_secs(1) };
+const FIRST_LOOK: Plan = Plan { ends: Ends::Within, rows: 256, steps: SECOND / 8 };
+const TABLE: Plan = Plan { ends: Ends::Exactly, rows: 40_000, steps: SECOND };
 /// The user chose what `positions()` yields, so all of it is tested unless it seems endless.
-const LISTED: Plan = Plan { rows: 1 << 25, patience: Duration::from_secs(60), ..TABLE };
-/// How long a proof is looked for when there is no time limit.
-const PROOF_PATIENCE: Duration = Duration::from_secs(15);
+const LISTED: Plan = Plan { rows: 1 << 25, steps: 60 * SECOND, ..TABLE };
+const PROOF_STEPS: u64 = 15 * SECOND;
 /// The search for a counterexample that lies outside the table, but has a smaller sum.
 const MOST_LESSER_ROWS: usize = 1 << 20;
-const LESSER_PATIENCE: Duration = Duration::from_secs(5);
+const LESSER: Allowance = Allowance::at_most(5 * SECOND, 0.5);
 
 impl Rules {
     /// Proves a claim for every position of the question, or finds its least counterexample, or
@@ -47,57 +45,77 @@ impl Rules {
 
 fn check(scope: &Scope, text: &str, budget: &Budget) -> Result<Check> {
     let claim = scope.compile(text, budget)?;
-    let survey = Survey { scope, claim: Some(text), proofs: None };
+    let tables = TestTables { scope, claim: Some(text), proofs: &Proofs::default() };
     // Any error here comes again below, unless a proof shows that search is not needed.
-    let glance = scope.domains.as_ref().and_then(|_| scan(survey, GLANCE, budget).ok()?.0);
-    let glimpsed = match glance.map(|row| lessened(survey, row, budget)) {
-        Some(Found::Least(row)) => return refutation(survey, row, budget),
+    let first = scope.domains.as_ref().and_then(|_| scan(tables, FIRST_LOOK, budget).ok()?.0);
+    let found_early = match first.map(|row| lessened(tables, row, budget)) {
+        Some(Found::Least(row)) => return refutation(tables, row, budget),
         Some(Found::Some(row)) => Some(row),
         None => None,
     };
-    let slice = share(budget, budget.time_left().unwrap_or(PROOF_PATIENCE), 0.85);
-    let (proofs, stop) = match scope.prove(Some(&claim), &slice).map(Rc::new) {
-        Ok(proofs) => match scope.counterexample(&proofs, &claim, &slice) {
-            Ok(None) => return Ok(Check::holds(Grounds::proved(scope, &proofs))),
-            Ok(Some(row)) => {
-                return refutation(Survey { proofs: Some(&proofs), ..survey }, row, budget);
-            }
-            Err(stop) => (Some(proofs), stop),
-        },
-        Err(stop) => (None, stop),
+    let mut proofs = Proofs::default();
+    let decided = attempt(budget, unless_timed(budget, PROOF_STEPS, 0.85), || {
+        proofs = scope.prove(Some(&claim), budget)?;
+        scope.counterexample(&proofs, &claim, budget)
+    });
+    let tables = TestTables { proofs: &proofs, ..tables };
+    let reason = match decided {
+        Ok(None) => {
+            scope.require_a_position(&proofs, budget)?;
+            return Ok(Check::holds(Grounds::proved(scope, &proofs)));
+        }
+        Ok(Some(row)) => return refutation(tables, row, budget),
+        Err(missed) => missed.reason()?,
     };
-    let reason = reason(stop)?;
-    let survey = Survey { proofs: proofs.as_ref(), ..survey };
-    if let Some(row) = glimpsed {
-        return refutation(survey, row, budget);
+    if let Some(row) = found_early {
+        return refutation(tables, row, budget);
     }
-    match test(survey, budget)? {
+    match test(tables, budget)? {
         (Some(row), _) => {
-            let (Found::Least(row) | Found::Some(row)) = lessened(survey, row, budget);
-            refutation(survey, row, budget)
+            let (Found::Least(row) | Found::Some(row)) = lessened(tables, row, budget);
+            refutation(tables, row, budget)
         }
         (None, covered) => Ok(Check::holds(Grounds::checked(&covered, reason))),
     }
 }
 
-/// Why there is no proof, in one line.
-pub(super) fn reason(stop: Stop) -> Result<String> {
-    match stop {
-        Stop::Declined(refusal) => Ok(refusal.to_string()),
-        Stop::Limit(limit) => match limit.kind() {
-            ErrorKind::Interrupted => Err(limit),
-            ErrorKind::TimeLimit => {
-                Ok("none was found in time; a longer --time-limit may help".into())
+/// Why an attempt at a proof came to nothing.
+pub(super) enum Missed {
+    Stopped(Stop),
+    /// Its allowance was spent.
+    Unfinished,
+}
+
+pub(super) fn attempt<T>(
+    budget: &Budget,
+    allowance: Allowance,
+    work: impl FnOnce() -> Attempt<T>,
+) -> Result<T, Missed> {
+    budget.attempt_within(allowance, work).map_err(Missed::Stopped)?.ok_or(Missed::Unfinished)
+}
+
+impl Missed {
+    /// In one line, unless the question itself must end.
+    pub fn reason(self) -> Result<String> {
+        match self {
+            Self::Unfinished => Ok("none was found in time; a longer --time-limit may help".into()),
+            Self::Stopped(Stop::Declined(refusal)) => Ok(refusal.to_string()),
+            Self::Stopped(Stop::Limit(limit)) if limit.kind() == ErrorKind::MemoryLimit => {
+                Ok([&[limit.message().to_owned()], limit.notes()].concat().join(": "))
             }
-            _ => Ok([&[limit.message().to_owned()], limit.notes()].concat().join(": ")),
-        },
+            Self::Stopped(Stop::Limit(limit)) => Err(limit),
+        }
     }
 }
 
-/// Tests the survey's claim on the table that `checked` stands for.
-pub(super) fn test(survey: Survey, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
+fn holds(session: &mut Session, row: &[Datum]) -> Result<bool> {
+    Ok(session.term(0, row)?.is_none_or(|truth| truth.is_truthy()))
+}
+
+/// Tests the tables' claim on the table that `checked` stands for.
+pub(super) fn test(tables: TestTables, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
     let (row, covered) =
-        scan(survey, if survey.scope.domains.is_some() { TABLE } else { LISTED }, budget)?;
+        scan(tables, if tables.scope.domains.is_some() { TABLE } else { LISTED }, budget)?;
     if covered.rows == 0 {
         return Err(nothing_in(&covered));
     }
@@ -109,11 +127,11 @@ pub(super) fn nothing_in(covered: &Covered) -> Error {
         .with_help("give ranges that take in some of the positions meant")
 }
 
-fn scan(survey: Survey, plan: Plan, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
-    survey.run(plan, budget, |stage| {
-        Ok(match least_failure(survey.scope, stage)? {
+fn scan(tables: TestTables, plan: Plan, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
+    tables.run(plan, budget, |stage| {
+        Ok(match least_failure(tables.scope, stage)? {
             // `positions()` may yield a lesser one later.
-            found @ Some(_) if survey.scope.domains.is_some() => ControlFlow::Break(found),
+            found @ Some(_) if tables.scope.domains.is_some() => ControlFlow::Break(found),
             found => ControlFlow::Continue(found),
         })
     })
@@ -124,7 +142,7 @@ fn least_failure(scope: &Scope, stage: &mut Stage) -> Result<Option<Vec<Datum>>>
     let mut least: Option<Vec<Datum>> = None;
     let walked = stage.walk(|session, row| {
         let is_less = least.as_ref().is_none_or(|least| scope.rank(row) < scope.rank(least));
-        if is_less && !session.holds(row)? {
+        if is_less && !holds(session, row)? {
             least = Some(row.to_vec());
         }
         Ok(ControlFlow::Continue(()))
@@ -142,8 +160,8 @@ enum Found {
 }
 
 /// Looks past the corners of the table for a lesser counterexample, as far as that is cheap.
-fn lessened(survey: Survey, row: Vec<Datum>, budget: &Budget) -> Found {
-    let scope = survey.scope;
+fn lessened(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Found {
+    let scope = tables.scope;
     let domains = scope.domains.as_deref().unwrap_or_default();
     let excess = |(domain, value): (&Domain, &Datum)| match domain {
         Domain::Ints { lowest, .. } => Some(value.as_int()?.abs_diff(*lowest)),
@@ -152,7 +170,6 @@ fn lessened(survey: Survey, row: Vec<Datum>, budget: &Budget) -> Found {
     };
     let excess =
         domains.iter().zip(&row).map(excess).try_fold(0, |all: u64, one| all.checked_add(one?));
-    let slice = share(budget, LESSER_PATIENCE, 0.5);
     let lesser = excess.filter(|_| !domains.is_empty()).and_then(|excess| {
         let bytes = |rows: usize| (rows * (domains.len() + 1) * size_of::<Datum>()) as u64;
         let most = MOST_LESSER_ROWS.min((budget.memory_left() / 2 / bytes(1)) as usize);
@@ -160,7 +177,9 @@ fn lessened(survey: Survey, row: Vec<Datum>, budget: &Budget) -> Found {
             std::iter::successors(Some(excess), |&reach| reach.checked_sub(1 + reach / 4));
         let rows = reaches.find_map(|reach| rows_within(domains, reach, most))?;
         let _memory = budget.reserve(bytes(rows.len()), "the list of positions").ok()?;
-        least_failure(scope, &mut survey.stage_of(&rows, &slice).ok()?).ok()?
+        budget
+            .within(LESSER, || least_failure(scope, &mut tables.stage_of(&rows, budget)?))
+            .ok()??
     });
     match lesser {
         Some(lesser) if scope.rank(&lesser) <= scope.rank(&row) => Found::Least(lesser),
@@ -188,17 +207,19 @@ fn rows_within(domains: &[Domain], excess: u64, most: usize) -> Option<Vec<Vec<D
 }
 
 /// Says what is true at the counterexample.
-fn refutation(survey: Survey, row: Vec<Datum>, budget: &Budget) -> Result<Check> {
-    let fields = [row[..survey.scope.reading.names.len()].to_vec()];
-    let (mut facts, slice) = (None, share(budget, LESSER_PATIENCE, 0.5));
+fn refutation(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Result<Check> {
+    let fields = [row[..tables.scope.reading.names.len()].to_vec()];
+    let mut facts = None;
     // The counterexample stands even if there is no time left to describe it.
-    let _ = survey.stage_of(&fields, &slice)?.walk(|session, walked| {
-        if walked != row {
-            return Ok(ControlFlow::Continue(()));
-        }
-        session.holds(walked)?;
-        facts = Some(session.facts());
-        Ok(ControlFlow::Break(()))
+    let _ = budget.within(LESSER, || {
+        tables.stage_of(&fields, budget)?.walk(|session, walked| {
+            if walked != row {
+                return Ok(ControlFlow::Continue(()));
+            }
+            holds(session, walked)?;
+            facts = Some(session.facts());
+            Ok(ControlFlow::Break(()))
+        })
     });
-    Ok(Check::refuted(survey.scope.columns.clone(), row, facts.unwrap_or_default()))
+    Ok(Check::refuted(tables.scope.columns.clone(), row, facts.unwrap_or_default()))
 }

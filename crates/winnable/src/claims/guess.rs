@@ -1,27 +1,23 @@
 //! `guess`: a proof of every position's value if there is one, and a formula for those values.
 
-use std::rc::Rc;
-use std::time::Duration;
-
-use winnable_core::{Budget, ErrorKind, Result};
+use winnable_core::{Allowance, Budget, ErrorKind, Result, Stop};
 use winnable_formula::Wanted;
-use winnable_proof::Stop;
+use winnable_planner::Proofs;
 
-use super::check::{nothing_in, reason, test};
+use super::check::{Missed, attempt, nothing_in, test};
 use super::findings::{Grounds, Guess};
 use super::scope::Scope;
 use super::solved::{Formula, Solved};
-use super::survey::{Covered, Survey};
-use crate::limits::share;
-use crate::proofs::Proofs;
+use super::test_tables::{Covered, TestTables};
+use crate::limits::{SECOND, unless_timed};
 use crate::{Limits, Question, Rules};
 
 /// How long a proof is looked for before a formula is.
-const FIRST_PATIENCE: Duration = Duration::from_secs(10);
+const FIRST_TRY: Allowance = Allowance::at_most(10 * SECOND, 0.85);
 /// How long it is looked for afterwards with the formula's help, when there is no time limit.
-const SECOND_PATIENCE: Duration = Duration::from_secs(3);
+const SECOND_TRY: u64 = 3 * SECOND;
 /// How long a finished proof waits for its formula, when there is no time limit.
-const FORMULA_PATIENCE: Duration = Duration::from_secs(6);
+const WAIT_FOR_FORMULA: u64 = 6 * SECOND;
 /// How many formulas may be refuted, by a proof and by a table.
 const TRIES_WITH_PROOF: usize = 4;
 const TRIES_WITHOUT: usize = 2;
@@ -47,34 +43,35 @@ impl Rules {
 }
 
 fn guess(scope: &Scope, budget: &Budget) -> Result<Guess> {
-    let mut stop = match scope.prove(None, &share(budget, FIRST_PATIENCE, 0.85)) {
-        Ok(proofs) => return with_proof(scope, proofs, budget),
-        Err(stop) => stop,
+    let mut missed = match attempt(budget, FIRST_TRY, || scope.prove(None, budget)) {
+        Ok(proofs) => return with_proof(scope, &proofs, budget),
+        Err(missed) => missed,
     };
     let Fit { formula, covered, cut_short } = checked_formula(scope, budget)?;
     let hint = formula.as_ref().map(|formula| scope.compile(&formula.claim, budget)).transpose()?;
-    let timed_out = matches!(&stop, Stop::Limit(limit) if limit.kind() == ErrorKind::TimeLimit);
-    if hint.is_some() || timed_out && budget.time_left().is_some() {
-        let slice = share(budget, budget.time_left().unwrap_or(SECOND_PATIENCE), 0.9);
-        match scope.prove(hint.as_ref(), &slice) {
-            Ok(proofs) => return with_proof(scope, proofs, budget),
-            Err(later) => stop = later,
+    let is_timed = budget.time_left().is_some();
+    if hint.is_some() || is_timed && matches!(missed, Missed::Unfinished) {
+        match attempt(budget, unless_timed(budget, SECOND_TRY, 0.9), || {
+            scope.prove(hint.as_ref(), budget)
+        }) {
+            Ok(proofs) => return with_proof(scope, &proofs, budget),
+            Err(later) => missed = later,
         }
     }
-    match (formula, stop) {
-        (Some(formula), stop) => {
-            Ok(Guess::checked(formula, Grounds::checked(&covered, reason(stop)?)))
+    // Our own allowance ends in `none`, but the user's limit is never an answer.
+    let limit = match (formula, missed) {
+        (Some(formula), missed) => {
+            return Ok(Guess::checked(formula, Grounds::checked(&covered, missed.reason()?)));
         }
-        // Our own patience ends in `none`, but the user's limit is never an answer.
-        (None, Stop::Limit(limit))
-            if limit.kind() != ErrorKind::TimeLimit || budget.time_left().is_some() =>
-        {
-            Err(limit.note("a proof was being looked for, and no formula was found"))
+        (None, Missed::Stopped(Stop::Limit(limit))) => limit,
+        (None, Missed::Unfinished) if is_timed => budget.out_of_time(),
+        (None, missed) => {
+            return Ok(
+                Guess::none(Grounds::checked(&covered, missed.reason()?)).with_cut_short(cut_short)
+            );
         }
-        (None, stop) => {
-            Ok(Guess::none(Grounds::checked(&covered, reason(stop)?)).with_cut_short(cut_short))
-        }
-    }
+    };
+    Err(limit.note("a proof was being looked for, and no formula was found"))
 }
 
 /// A formula that passes the test of `check`, and the largest table that was looked at.
@@ -86,24 +83,21 @@ struct Fit {
 }
 
 fn checked_formula(scope: &Scope, budget: &Budget) -> Result<Fit> {
-    let survey = Survey { scope, claim: None, proofs: None };
-    let mut solved = Solved::new(survey, budget)?;
+    let tables = TestTables { scope, claim: None, proofs: &Proofs::default() };
+    let mut solved = Solved::new(tables, budget)?;
     if solved.covered.rows == 0 {
         return Err(nothing_in(&solved.covered));
     }
     for _ in 0..TRIES_WITHOUT {
         // Time is kept back to test what is found.
-        let slice =
-            budget.time_left().map_or_else(|| budget.clone(), |left| share(budget, left, 0.7));
-        let formula = match solved.formula(Wanted::default(), &slice) {
-            Ok(Some(formula)) => formula,
-            Ok(None) => break,
-            Err(limit) if limit.kind() == ErrorKind::TimeLimit => {
-                return Ok(Fit { formula: None, covered: solved.covered, cut_short: true });
-            }
-            Err(error) => return Err(error),
-        };
-        match test(Survey { claim: Some(&formula.claim), ..survey }, budget)? {
+        let allowance = Allowance::at_most(u64::MAX, 0.7);
+        let formula =
+            match budget.within(allowance, || solved.formula(Wanted::default(), budget))? {
+                Some(Some(formula)) => formula,
+                Some(None) => break,
+                None => return Ok(Fit { formula: None, covered: solved.covered, cut_short: true }),
+            };
+        match test(TestTables { claim: Some(&formula.claim), ..tables }, budget)? {
             (Some(row), _) => solved.add(&row, budget)?,
             (None, tested) => {
                 let covered =
@@ -116,25 +110,22 @@ fn checked_formula(scope: &Scope, budget: &Budget) -> Result<Fit> {
 }
 
 /// The proof is the answer, whatever stops the search for its formula.
-fn with_proof(scope: &Scope, proofs: Proofs, budget: &Budget) -> Result<Guess> {
-    let mut guess = Guess::proved(Grounds::proved(scope, &proofs), &proofs);
-    let slice = share(budget, budget.time_left().unwrap_or(FORMULA_PATIENCE), 0.9);
-    match add_formula(scope, &Rc::new(proofs), &mut guess, &slice) {
+fn with_proof(scope: &Scope, proofs: &Proofs, budget: &Budget) -> Result<Guess> {
+    scope.require_a_position(proofs, budget)?;
+    let mut guess = Guess::proved(Grounds::proved(scope, proofs), proofs);
+    let allowance = unless_timed(budget, WAIT_FOR_FORMULA, 0.9);
+    match budget.within(allowance, || add_formula(scope, proofs, &mut guess, budget)) {
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
-        searched => Ok(guess.with_cut_short(searched.is_err_and(|error| error.is_limit()))),
+        searched => Ok(guess
+            .with_cut_short(searched.map_or_else(|error| error.is_limit(), |done| done.is_none()))),
     }
 }
 
 /// First looks as if there were no proof, so that a formula which the proof cannot decide is still
 /// a fair conjecture. Once the proof has rejected one, it is the only judge that is needed.
-fn add_formula(
-    scope: &Scope,
-    proofs: &Rc<Proofs>,
-    guess: &mut Guess,
-    budget: &Budget,
-) -> Result<()> {
-    let survey = Survey { scope, claim: None, proofs: Some(proofs) };
-    let mut solved = Solved::new(survey, budget)?;
+fn add_formula(scope: &Scope, proofs: &Proofs, guess: &mut Guess, budget: &Budget) -> Result<()> {
+    let tables = TestTables { scope, claim: None, proofs };
+    let mut solved = Solved::new(tables, budget)?;
     let mut wanted = Wanted::default();
     for _ in 0..TRIES_WITH_PROOF {
         let formula = match solved.formula(wanted, budget)? {
@@ -154,9 +145,9 @@ fn add_formula(
             Err(Stop::Limit(limit)) if wanted.for_proof => return Err(limit),
             Err(Stop::Declined(_)) if wanted.for_proof => break,
             Err(stop) => {
-                let reason = reason(stop)?;
+                let reason = Missed::Stopped(stop).reason()?;
                 if let (None, tested) =
-                    test(Survey { claim: Some(&formula.claim), ..survey }, budget)?
+                    test(TestTables { claim: Some(&formula.claim), ..tables }, budget)?
                 {
                     guess.set_conjecture(formula, Grounds::checked(&tested, reason));
                 }

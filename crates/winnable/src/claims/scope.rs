@@ -1,15 +1,17 @@
 //! The statement that a question makes: which positions a claim speaks of.
 
-use winnable_core::{Budget, Error, Player, Result};
-use winnable_proof::{Attempt, Statement, Stop};
+use std::rc::Rc;
+
+use winnable_core::{Attempt, Budget, Error, Player, Result, Stop};
+use winnable_planner::{Planner, Proofs};
+use winnable_proof::Statement;
 use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, Rules};
 
 use super::domain::Domain;
 use crate::Question;
-use crate::proofs::{Proofs, Proved, goal};
 use crate::question::{Reading, Setting, assignments};
-use crate::table::{Region, compile};
+use crate::table::{Region, compile, kind_to_prove};
 
 pub(super) const CLAIM: &str = "--claim";
 /// What a statement speaks of when `start` takes no inputs.
@@ -82,9 +84,9 @@ impl<'a> Scope<'a> {
     /// A proof for each player that may be the one to move.
     pub fn prove(&self, claim: Option<&Claim>, budget: &Budget) -> Attempt<Proofs> {
         let hint = claim.map(|claim| &claim.expression);
-        let goal = goal(self.question.grundy, hint.into_iter().chain(&self.filter));
+        let goal = kind_to_prove(self.question.grundy, hint.into_iter().chain(&self.filter));
         let rules = claim.map_or(&self.rules, |claim| &claim.rules);
-        let prove = |statement| Proved::of_statement(rules, &statement, goal, hint, budget);
+        let prove = |statement| Planner::prove(rules, &statement, goal, hint, budget).map(Rc::new);
         self.statements()?.into_iter().map(prove).collect::<Attempt<_>>().map(Proofs)
     }
 
@@ -104,6 +106,26 @@ impl<'a> Scope<'a> {
             }));
         }
         Ok(rows.into_iter().min_by(|one, other| self.rank(one).cmp(&self.rank(other))))
+    }
+
+    /// Fails if the proofs show that the filter keeps no position, as then any claim would hold.
+    pub fn require_a_position(&self, proofs: &Proofs, budget: &Budget) -> Result<()> {
+        if self.filter.is_some()
+            && self.counterexample(proofs, &self.compile("False", budget)?, budget) == Ok(None)
+        {
+            let error = Error::input(format!("there is no position with {}", self.described()));
+            return Err(error.with_help(
+                "a field with no range starts at 0: give a lower end, or mend --where",
+            ));
+        }
+        Ok(())
+    }
+
+    /// A predefined name as a claim must write it here.
+    pub fn spelling(&self, name: &str) -> String {
+        let is_hidden =
+            self.rules.hides(name) || self.reading.names.iter().any(|field| field == name);
+        if is_hidden { format!("winnable.{name}") } else { name.to_owned() }
     }
 
     /// Rows are ordered by the sum of their fields, and then in order.

@@ -1,26 +1,25 @@
 //! A table of solved positions, and the claim that a formula for it makes.
 
 use std::ops::ControlFlow;
-use std::time::Duration;
 
-use winnable_core::{Budget, Outcome, Reservation, Result, Score};
+use winnable_core::{Allowance, Budget, Outcome, Reservation, Result, Score, ValueKind};
 use winnable_formula::{Guess, Samples, Wanted};
-use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Facts, Position, Solver};
+use winnable_planner::{Backend, Planner};
+use winnable_rules::{Datum, Facts, Position};
 
 use super::domain::Domain;
 use super::scope::Scope;
-use super::survey::{Covered, Ends, Plan, Stage, Survey};
-use crate::limits::share;
+use super::test_tables::{Covered, Ends, Plan, Stage, TestTables};
+use crate::limits::SECOND;
 
-const TABLE: Plan =
-    Plan { ends: Ends::Beyond, rows: 40_000, patience: Duration::from_millis(1500) };
+const TABLE: Plan = Plan { ends: Ends::Beyond, rows: 40_000, steps: 3 * SECOND / 2 };
 /// A table shows a period if it is this many times as long as the period and the preperiod.
 const PERIODS_SHOWN: u64 = 8;
 const LONGEST_TABLE: u64 = 1 << 19;
 /// How far from a counterexample rows are added, to show how the values go on there.
 const NEARBY: i64 = 32;
 const SINGLE_HEAPS: i64 = 400;
+const FOR_ONE_HEAP: Allowance = Allowance::at_most(SECOND / 5, 0.1);
 
 /// A claim and its C++.
 #[derive(Clone, Debug)]
@@ -30,14 +29,28 @@ pub(super) struct Formula {
 }
 
 impl Formula {
-    fn new(parts: &[(&str, Guess)]) -> Self {
-        let claims: Vec<_> = parts.iter().map(|(subject, guess)| guess.claim(subject)).collect();
+    fn new(scope: &Scope, parts: &[(&str, Guess)]) -> Self {
+        let claim = |(subject, guess): &(&str, Guess)| {
+            // What comes before a bracket is a predefined function, or else a keyword or a method.
+            let claim = guess.claim(&scope.spelling(subject));
+            let spelt = claim.split_inclusive('(').map(|piece| {
+                let called = piece.strip_suffix('(').unwrap_or_default();
+                match called.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_') {
+                    before if before.len() == called.len() || before.ends_with('.') => {
+                        piece.to_owned()
+                    }
+                    before => format!("{before}{}(", scope.spelling(&called[before.len()..])),
+                }
+            });
+            spelt.collect::<String>()
+        };
+        let claims: Vec<_> = parts.iter().map(claim).collect();
         Self { claim: claims.join(" and "), cpp: Guess::cpp(parts) }
     }
 }
 
 pub(super) struct Solved<'a> {
-    survey: Survey<'a>,
+    tables: TestTables<'a>,
     /// Small ones first.
     rows: Rows,
     pub covered: Covered,
@@ -57,13 +70,13 @@ impl Rows {
     }
 
     fn add(&mut self, scope: &Scope, stage: &mut Stage) -> Result<()> {
-        let fact = match (scope.question.grundy, scope.rules.style.scoring) {
-            (true, _) => Fact::Grundy,
-            (_, true) => Fact::Score,
-            _ => Fact::Wins,
+        let kind = match (scope.question.grundy, scope.rules.style.scoring) {
+            (true, _) => ValueKind::Grundy,
+            (_, true) => ValueKind::Score,
+            _ => ValueKind::Outcome,
         };
         stage.walk(|session, row| {
-            session.learn(row, fact)?;
+            session.learn(row, kind)?;
             let held: usize = row.iter().map(Datum::bytes).sum();
             self.memory.resize(self.memory.bytes() + held as u64)?;
             self.memory.make_room(&mut self.all, 1)?;
@@ -74,25 +87,24 @@ impl Rows {
 }
 
 impl<'a> Solved<'a> {
-    pub fn new(survey: Survey<'a>, budget: &Budget) -> Result<Self> {
-        let proofs = survey.proofs.iter().flat_map(|proofs| &proofs.0);
-        let periods = proofs.filter_map(|proved| proved.repetition);
+    pub fn new(tables: TestTables<'a>, budget: &Budget) -> Result<Self> {
+        let periods = tables.proofs.0.iter().filter_map(|proved| proved.repetition);
         let shown = periods.map(|known| PERIODS_SHOWN * (known.period + known.preperiod) as u64);
         let plan = Plan { rows: shown.fold(TABLE.rows, u64::max).min(LONGEST_TABLE), ..TABLE };
-        let (mut rows, covered) = survey.run(plan, budget, |stage| {
+        let (mut rows, covered) = tables.run(plan, budget, |stage| {
             let mut rows = Rows::new(budget);
-            rows.add(survey.scope, stage).map(|()| ControlFlow::Continue(rows))
+            rows.add(tables.scope, stage).map(|()| ControlFlow::Continue(rows))
         })?;
         rows.all.sort_by_cached_key(|(row, _)| row.iter().map(size).sum::<i128>());
-        Ok(Self { survey, rows, covered })
+        Ok(Self { tables, rows, covered })
     }
 
     /// Adds a row at which a formula failed, and its neighbours if a proof makes them cheap.
     pub fn add(&mut self, row: &[Datum], budget: &Budget) -> Result<()> {
-        let scope = self.survey.scope;
+        let scope = self.tables.scope;
         let fields = &row[..scope.reading.names.len()];
         let mut rows = vec![fields.to_vec()];
-        let domains = scope.domains.iter().flatten().filter(|_| self.survey.proofs.is_some());
+        let domains = scope.domains.iter().flatten().filter(|_| !self.tables.proofs.0.is_empty());
         for (field, domain) in domains.enumerate() {
             let (Domain::Ints { lowest, .. }, Datum::Int(int)) = (domain, &fields[field]) else {
                 continue;
@@ -102,7 +114,7 @@ impl<'a> Solved<'a> {
                 rows.last_mut().expect("it was just pushed")[field] = Datum::Int(near);
             }
         }
-        self.rows.add(scope, &mut self.survey.stage_of(&rows, budget)?)
+        self.rows.add(scope, &mut self.tables.stage_of(&rows, budget)?)
     }
 
     pub fn formula(&self, wanted: Wanted, budget: &Budget) -> Result<Option<Formula>> {
@@ -111,9 +123,9 @@ impl<'a> Solved<'a> {
         let number = |subject, value: fn(Facts) -> Option<i64>| {
             Ok(self
                 .search(false, value, wanted, budget)?
-                .map(|guess| Formula::new(&[(subject, guess)])))
+                .map(|guess| Formula::new(self.tables.scope, &[(subject, guess)])))
         };
-        if self.survey.scope.question.grundy {
+        if self.tables.scope.question.grundy {
             return number("grundy", |facts| facts.grundy?.try_into().ok());
         }
         let points = |facts: Facts| match facts.score? {
@@ -134,8 +146,8 @@ impl<'a> Solved<'a> {
         if self.rows.all.iter().all(|(_, facts)| outcome(*facts) != Some(Outcome::Draw)) {
             return Ok(truth(Outcome::Loss)?.map(|loses| {
                 match loses.reads_better_than_negated() {
-                    true => Formula::new(&[("loses", loses)]),
-                    false => Formula::new(&[("wins", loses.negated())]),
+                    true => Formula::new(self.tables.scope, &[("loses", loses)]),
+                    false => Formula::new(self.tables.scope, &[("wins", loses.negated())]),
                 }
             }));
         }
@@ -147,7 +159,7 @@ impl<'a> Solved<'a> {
             parts.extend(truth(Outcome::Win)?.map(|guess| ("wins", guess)));
         }
         parts.sort_by_cached_key(|(subject, guess)| guess.claim(subject).len());
-        Ok(parts.get(..2).map(Formula::new))
+        Ok(parts.get(..2).map(|parts| Formula::new(self.tables.scope, parts)))
     }
 
     fn search(
@@ -157,7 +169,7 @@ impl<'a> Solved<'a> {
         wanted: Wanted,
         budget: &Budget,
     ) -> Result<Option<Guess>> {
-        let scope = self.survey.scope;
+        let scope = self.tables.scope;
         let varying = scope.varying();
         let names: Vec<_> = varying.iter().map(|&column| scope.columns[column].clone()).collect();
         let mut samples = Samples::new(&names, truths, budget);
@@ -170,33 +182,28 @@ impl<'a> Solved<'a> {
 
     /// A formula for the Grundy value of one heap, in case the position is a sum of heaps.
     fn heap_value(&self, wanted: Wanted, budget: &Budget) -> Result<Option<Guess>> {
-        let Scope { rules, question, .. } = self.survey.scope;
+        let rules = &self.tables.scope.rules;
         let fields = rules.outline.fields.len();
         let is_tuple =
             matches!(self.rows.all.first(), Some((row, _)) if matches!(row[..], [Datum::Tuple(_)]));
         if fields < 2 && !is_tuple || rules.require_normal_play("a sum").is_err() {
             return Ok(None);
         }
-        let slice = share(budget, Duration::from_millis(200), 0.1);
         let mut samples = Samples::new(&[String::new()], false, budget);
-        let mut solver = Solver::new(rules, question.backend.internal(), &slice)?;
-        for heap in (0..SINGLE_HEAPS).map(Datum::Int) {
-            let mut fields = vec![Datum::Int(0); fields];
-            fields[0] = if is_tuple { Datum::Tuple(vec![heap.clone()]) } else { heap.clone() };
-            let Ok(grundy) =
-                solver.grundy(&Position { turn: winnable_core::Player::First, fields })
-            else {
-                break;
-            };
-            samples.push([&heap], grundy as i64)?;
-        }
-        let wanted = Wanted { for_proof: false, ..wanted };
-        Ok(winnable_formula::search(
-            &samples,
-            wanted,
-            &share(budget, Duration::from_millis(200), 0.1),
-        )
-        .unwrap_or(None))
+        let mut planner = Planner::new(rules, Backend::Auto, budget);
+        // Any error ends the samples, as the rules may never have been meant for one heap.
+        let _ = budget.within(FOR_ONE_HEAP, || {
+            (0..SINGLE_HEAPS).map(Datum::Int).try_for_each(|heap| {
+                let mut fields = vec![Datum::Int(0); fields];
+                fields[0] = if is_tuple { Datum::Tuple(vec![heap.clone()]) } else { heap.clone() };
+                let position = Position { turn: winnable_core::Player::First, fields };
+                let value = planner.evaluate(ValueKind::Grundy, &position)?;
+                samples.push([&heap], value.grundy.unwrap_or_default() as i64)
+            })
+        });
+        let search =
+            || winnable_formula::search(&samples, Wanted { for_proof: false, ..wanted }, budget);
+        Ok(budget.within(FOR_ONE_HEAP, search).ok().flatten().flatten())
     }
 }
 

@@ -18,6 +18,13 @@ pub(super) struct Common {
     /// Print the answer as JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output and limits")]
+pub(super) struct LimitArgs {
     /// Use at most this many threads [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -29,7 +36,7 @@ pub(super) struct Common {
     memory_limit: Option<u64>,
 }
 
-impl Common {
+impl LimitArgs {
     /// The limits asked for, with progress shown if standard error is a terminal.
     pub fn limits(&self) -> Limits {
         let mut limits = progress::shown(Limits::default());
@@ -43,6 +50,12 @@ impl Common {
             limits = limits.threads(threads.into());
         }
         limits
+    }
+}
+
+impl Common {
+    pub fn limits(&self) -> Limits {
+        self.limits.limits()
     }
 
     /// Prints `answer` and a newline, as JSON or for people.

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use winnable_rules::Report;
+use winnable_planner::Report;
 
 use super::common::{Common, finish_output, output};
 use super::question::QuestionArgs;

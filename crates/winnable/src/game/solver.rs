@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use winnable_core::{Engine, Error};
+use winnable_core::{Budget, Error, Evaluation, Scheduler, ValueKind, general_methods};
 
 use super::numbered::Numbered;
 use super::{Game, Next, Play};
@@ -12,7 +12,8 @@ use crate::{Limits, Outcome, Result, Score};
 ///
 /// The depth of a game is limited by memory alone, not by the call stack.
 pub struct Solver<G: Game> {
-    engine: Engine<Numbered<G>>,
+    scheduler: Scheduler<Numbered<G>>,
+    budget: Budget,
 }
 
 impl<G: Game> Solver<G> {
@@ -20,12 +21,15 @@ impl<G: Game> Solver<G> {
     /// does not see what a position owns on the heap.
     pub fn new(game: G, limits: &Limits) -> Self {
         let budget = limits.start();
-        Self { engine: Engine::new(Numbered::new(game, &budget), &budget) }
+        Self {
+            scheduler: Scheduler::new(Numbered::new(game, &budget), general_methods(), &budget),
+            budget,
+        }
     }
 
     /// The result of best play. In a scoring game, it is the sign of the score.
     pub fn outcome(&mut self, position: &G::Position) -> Result<Outcome> {
-        self.ask(position, Engine::outcome)
+        Ok(self.evaluate(ValueKind::Outcome, position)?.outcome)
     }
 
     /// The Grundy value. That of a sum of positions is the xor of theirs.
@@ -37,7 +41,7 @@ impl<G: Game> Solver<G> {
             let message = format!("Grundy values need normal play, not `Play::{:?}`", G::PLAY);
             return Err(Error::input(message).into());
         }
-        self.ask(position, Engine::grundy)
+        Ok(self.evaluate(ValueKind::Grundy, position)?.grundy.expect("that is what was asked"))
     }
 
     /// The mover's points minus the opponent's, from here on. Only in [`Play::Scoring`].
@@ -45,13 +49,13 @@ impl<G: Game> Solver<G> {
         if G::PLAY != Play::Scoring {
             return Err(Error::input("a score needs `Play::Scoring`").into());
         }
-        self.ask(position, Engine::score)
+        Ok(self.evaluate(ValueKind::Score, position)?.score.expect("that is what was asked"))
     }
 
     /// The moves left when the winner hurries and the loser delays, or `None` for a draw.
     /// Only in [`Play::Normal`] and [`Play::Misere`].
     pub fn plies(&mut self, position: &G::Position) -> Result<Option<u64>> {
-        self.ask(position, Engine::plies)
+        Ok(self.evaluate(ValueKind::Plies, position)?.plies)
     }
 
     /// A move that keeps the position's value, or `None` if the game is over.
@@ -59,18 +63,29 @@ impl<G: Game> Solver<G> {
     /// From a won position, following these finishes the game. Once [`Solver::plies`] has answered
     /// for a position, they also win soonest and lose latest from there.
     pub fn best_move(&mut self, position: &G::Position) -> Result<Option<Next<G::Position>>> {
-        let index = self.ask(position, Engine::best_move)?;
-        let game = &self.engine.game().game;
+        let index = self.ask(position, Scheduler::best_move)?;
+        let game = &self.scheduler.game.game;
         Ok(index.and_then(|index| game.moves(position).into_iter().nth(index as usize)))
+    }
+
+    /// Whether the plies could be counted within a number of steps.
+    pub(crate) fn counts_plies_within(&mut self, steps: u64, position: &G::Position) -> bool {
+        let budget = self.budget.clone();
+        let count = || self.evaluate(ValueKind::Plies, position).map_err(|error| error.0);
+        matches!(budget.within(steps, count), Ok(Some(_)))
+    }
+
+    fn evaluate(&mut self, kind: ValueKind, position: &G::Position) -> Result<Evaluation> {
+        self.ask(position, |scheduler, cells| scheduler.evaluate(kind, cells))
     }
 
     fn ask<T>(
         &mut self,
         position: &G::Position,
-        ask: impl FnOnce(&mut Engine<Numbered<G>>, &[i64]) -> winnable_core::Result<T>,
+        ask: impl FnOnce(&mut Scheduler<Numbered<G>>, &[i64]) -> winnable_core::Result<T>,
     ) -> Result<T> {
-        let number = self.engine.game_mut().numbers.of(position)?;
-        Ok(ask(&mut self.engine, &[number])?)
+        let number = self.scheduler.game.numbers.of(position)?;
+        Ok(ask(&mut self.scheduler, &[number]).map_err(|error| self.scheduler.with_log(error))?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The back ends that a caller may choose. The rules crate has more, for its tests.
+//! The back ends that a caller may choose.
 
 use std::fmt;
 use std::str::FromStr;
@@ -31,11 +31,11 @@ impl Backend {
         }
     }
 
-    pub(crate) fn internal(self) -> winnable_rules::Backend {
+    pub(crate) fn internal(self) -> winnable_planner::Backend {
         match self {
-            Self::Auto => winnable_rules::Backend::Auto,
-            Self::Interpreter => winnable_rules::Backend::Interpreter,
-            Self::Native => winnable_rules::Backend::Native,
+            Self::Auto => winnable_planner::Backend::Auto,
+            Self::Interpreter => winnable_planner::Backend::Interpreter,
+            Self::Native => winnable_planner::Backend::Native,
         }
     }
 }

@@ -1,15 +1,13 @@
 //! What a given value must look like: as a field, and beside the file's own value of a constant.
 
-use std::time::Duration;
-
 use winnable_core::{Budget, Error, Result};
 use winnable_rules::{Datum, Outline};
 
 /// Top-level code that runs longer than this with its own constants is not waited for.
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: u64 = crate::limits::SECOND;
 
 pub(super) fn default_of(name: &str, outline: &Outline, budget: &Budget) -> Option<Datum> {
-    let rules = outline.load(&[], &budget.slice(PATIENCE)).ok()?;
+    let rules = budget.within(PATIENCE, || outline.load(&[], budget)).ok()??;
     let index = rules.program.globals.iter().position(|global| global == name)?;
     rules.heap.export(rules.globals[index]).ok()
 }

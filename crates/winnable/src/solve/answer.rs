@@ -1,11 +1,9 @@
 //! The values of a position that a question asks for, shared by `solve` and the rows of `table`.
 
-use std::collections::HashSet;
-use std::ops::ControlFlow;
-
 use serde::Serialize;
-use winnable_core::{Budget, Outcome, Result, Score};
-use winnable_rules::{Facts, Position, Rules, Solver, Step};
+use winnable_core::{Error, Outcome, Result, Score, ValueKind};
+use winnable_planner::Planner;
+use winnable_rules::Position;
 
 use super::Move;
 use crate::Question;
@@ -60,68 +58,23 @@ impl Answer {
         Self { outcome, score: None, grundy: None, plies: None, winning_moves: None }
     }
 
-    /// From what a proof says, with the Grundy value only if that is wanted.
-    pub fn of(facts: Facts, grundy: bool) -> Option<Self> {
-        Some(Self { grundy: facts.grundy.filter(|_| grundy), ..Self::new(facts.outcome?) })
-    }
-
-    pub fn find(
-        solver: &mut Solver,
-        rules: &Rules,
-        sum: &[Position],
-        question: &Question,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let mut answer = if question.grundy || sum.len() > 1 {
-            let grundy = xor_of_grundy(solver, sum)?;
-            Self { grundy: Some(grundy), ..Self::new(Outcome::win_if(grundy != 0)) }
-        } else if rules.style.scoring {
-            let score = solver.score(&sum[0])?;
-            Self { score: Some(score), ..Self::new(score.outcome()) }
-        } else {
-            Self::new(solver.outcome(&sum[0])?)
-        };
-        if question.plies {
-            answer.plies = Some(solver.plies(&sum[0])?);
+    pub fn find(planner: &mut Planner, sum: &[Position], question: &Question) -> Result<Self> {
+        if sum.len() > 1 && question.plies {
+            return Err(Error::input("plies are not counted in a sum of positions"));
         }
-        if question.moves {
-            answer.winning_moves = Some(answer.find_winning_moves(solver, rules, sum, budget)?);
-        }
-        Ok(answer)
+        let has_grundy = question.grundy || sum.len() > 1;
+        let kind = if has_grundy { ValueKind::Grundy } else { ValueKind::Outcome };
+        let value = planner.evaluate_sum(kind, sum)?;
+        let plies =
+            question.plies.then(|| planner.evaluate(ValueKind::Plies, &sum[0])).transpose()?;
+        let steps = question.moves.then(|| planner.winning_moves(sum)).transpose()?;
+        let as_move = |step| Move::new(planner.rules(), sum, step);
+        Ok(Self {
+            outcome: value.outcome,
+            score: value.score,
+            grundy: value.grundy.filter(|_| has_grundy),
+            plies: plies.map(|timed| timed.plies),
+            winning_moves: steps.map(|steps| steps.into_iter().map(as_move).collect()),
+        })
     }
-
-    /// In the order of the rules. A move that they yield twice is listed once.
-    fn find_winning_moves(
-        &self,
-        solver: &mut Solver,
-        rules: &Rules,
-        sum: &[Position],
-        budget: &Budget,
-    ) -> Result<Vec<Move>> {
-        let (mut moves, mut seen) = (Vec::new(), HashSet::new());
-        let mut memory = budget.reservation("the list of winning moves");
-        for (part, position) in sum.iter().enumerate().filter(|_| self.outcome == Outcome::Win) {
-            let needed = self.grundy.map(|all| solver.grundy(position).map(|own| all ^ own));
-            let needed = needed.transpose()?;
-            solver.moves(position, |solver, choice| {
-                let wins = match needed {
-                    Some(needed) => xor_of_grundy(solver, &choice.parts)? == needed,
-                    None => solver.worth(&choice)?.outcome == Outcome::Win,
-                };
-                if wins {
-                    let winning = Move::new(rules, sum, Step { part, choice });
-                    if seen.insert(winning.clone()) {
-                        memory.resize(memory.bytes() + 2 * winning.bytes() as u64)?;
-                        moves.push(winning);
-                    }
-                }
-                Ok(ControlFlow::Continue(()))
-            })?;
-        }
-        Ok(moves)
-    }
-}
-
-fn xor_of_grundy(solver: &mut Solver, sum: &[Position]) -> Result<u64> {
-    sum.iter().try_fold(0, |all, position| Ok(all ^ solver.grundy(position)?))
 }

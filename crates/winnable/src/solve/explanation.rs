@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::Serialize;
-use winnable_core::Player;
-use winnable_rules::{Report, Step};
+use winnable_core::{Player, State};
+use winnable_planner::Report;
+use winnable_rules::Step;
 
 use super::{LONGEST_LINE, Move, Problem, ordinal};
 
@@ -14,28 +15,24 @@ pub(crate) struct Explanation {
 }
 
 impl From<Report> for Explanation {
-    fn from(Report { method, backend, table, positions, declined }: Report) -> Self {
-        let mut lines = Vec::new();
-        if !method.is_empty() {
-            lines.push(format!("Method: {method}; back end: {backend}; values in {table}"));
-        }
-        lines.push(format!("Positions visited: {positions}"));
-        lines.extend(declined.iter().map(|reason| format!("Declined: {reason}")));
+    fn from(Report { trials, proofs, compilation }: Report) -> Self {
+        let mut lines: Vec<_> = proofs.iter().map(|by| format!("Method: proof, by {by}")).collect();
+        let (answered, others): (Vec<_>, Vec<_>) =
+            trials.iter().partition(|trial| trial.state == State::Answered);
+        // The provers visit no positions, and the proofs have spoken for them.
+        let searches =
+            answered.iter().filter(|trial| proofs.is_empty() || trial.activity.positions > 0);
+        lines.extend(searches.map(|trial| format!("Method: {trial}")));
+        lines.extend(others.iter().map(|trial| format!("Also tried: {trial}")));
+        lines.extend(compilation.map(|compiled| match compiled {
+            Ok(()) => "The moves were compiled.".to_owned(),
+            Err(refusal) => format!("The moves were not compiled: {refusal}"),
+        }));
         Self { lines }
     }
 }
 
 impl Explanation {
-    pub fn of_proof(method: &str) -> Self {
-        Self { lines: vec![format!("Method: proof, by {method}")] }
-    }
-
-    /// Adds a reason after the method.
-    pub fn declining(mut self, reason: Option<String>) -> Self {
-        self.lines.splice(1..1, reason.map(|reason| format!("Declined: {reason}")));
-        self
-    }
-
     pub fn with_line(mut self, problem: &Problem, line: Vec<Step>) -> Self {
         let (mut sum, mut mover): (_, Player) = (problem.sum.clone(), problem.mover);
         let goes_on = line.len() > LONGEST_LINE;

@@ -3,14 +3,13 @@
 mod answer;
 mod explanation;
 mod moves;
-mod proved;
 mod solution;
 
-use winnable_core::{Budget, Error, Outcome, Player, Result};
-use winnable_rules::{Machine, Position, Solver};
+use winnable_core::{Budget, ErrorKind, Outcome, Player, Result, ValueKind};
+use winnable_planner::Planner;
+use winnable_rules::{Machine, Position};
 
-use crate::oracle::Oracle;
-use crate::proofs::goal;
+use crate::limits::SECOND;
 use crate::question::{Reading, assignments};
 use crate::{Limits, Question, Rules};
 pub(crate) use answer::{Answer, answer_accessors};
@@ -22,14 +21,16 @@ pub(crate) use solution::ordinal;
 /// The longest line of best play that an explanation shows.
 const LONGEST_LINE: usize = 40;
 
+const WAIT_FOR_MOVES: u64 = 4 * SECOND;
+
 impl Rules {
     /// Finds who wins a position, or a sum of positions, and a best move.
     pub fn solve(&self, question: &Question, limits: &Limits) -> crate::Result<Solution> {
         let budget = limits.start();
         let reading = question.read(&self.outline, &budget)?;
         let solution = Problem::new(&reading, &budget).and_then(|problem| {
-            let solution = problem.solve(question, &budget);
-            solution.map_err(|error| crate::runaway::traced(error, &problem.rules, &problem.sum))
+            let mut planner = Planner::new(&problem.rules, question.backend.internal(), &budget);
+            problem.solve(&mut planner, question, &budget)
         });
         Ok(solution.map_err(|error| reading.explained(error))?)
     }
@@ -66,71 +67,35 @@ impl Problem {
         Ok(Self { rules, sum, mover, described })
     }
 
-    pub fn solve(&self, question: &Question, budget: &Budget) -> Result<Solution> {
-        if self.sum.len() > 1 && question.plies {
-            return Err(Error::input("plies are not counted in a sum of positions"));
-        }
-        let mut oracle = Oracle::new(&self.rules, question.backend.internal(), budget)?;
-        self.solve_with(&mut oracle, question, budget)
-    }
-
-    /// Makes use of what the oracle has already searched or proved.
-    pub fn solve_with(
+    pub fn solve(
         &self,
-        oracle: &mut Oracle,
+        planner: &mut Planner,
         question: &Question,
         budget: &Budget,
     ) -> Result<Solution> {
-        let search = |solver: &mut Solver, budget: &Budget| self.search(solver, question, budget);
-        // A proof knows who wins, but not how long it takes.
-        if question.plies {
-            return search(&mut oracle.solver, budget);
-        }
-        let goal = goal(question.grundy || self.sum.len() > 1, []);
-        let searched = oracle.search_or_prove(&self.sum, goal, budget, search);
-        let refusal =
-            oracle.refusal.as_ref().map(|refusal| format!("there is no proof: {refusal}"));
-        match (searched, refusal) {
-            (Ok(None), _) => self.read_off(oracle, goal, question, budget),
-            (Ok(Some(mut solution)), refusal) => {
-                solution.explanation = solution.explanation.map(|lines| lines.declining(refusal));
-                Ok(solution)
-            }
-            (Err(limit), Some(refusal)) if limit.is_limit() => Err(limit.note(refusal)),
-            (Err(error), _) => Err(error),
-        }
-    }
-
-    /// After a limit error it may be called again, and goes on from what the solver has kept.
-    fn search(
-        &self,
-        solver: &mut Solver,
-        question: &Question,
-        budget: &Budget,
-    ) -> Result<Solution> {
-        let answer = Answer::find(solver, &self.rules, &self.sum, question, budget)?;
-        let report = solver.report();
-        let mut solution = Solution::new(self, answer, report.method);
-        if solution.answer.outcome != Outcome::Loss || self.rules.style.scoring {
-            let step = solver.best_move(&self.sum)?;
-            solution.best_move = step.map(|step| Move::new(&self.rules, &self.sum, step));
-        }
-        solution.over = solution.best_move.is_none() && !self.has_move(solver)?;
-        if question.explain {
-            let line = solver.line(&self.sum, LONGEST_LINE + 1)?;
-            solution.explanation = Some(Explanation::from(report).with_line(self, line));
-        }
+        let answer = Answer::find(planner, &self.sum, question)?;
+        let kind = if answer.grundy.is_some() { ValueKind::Grundy } else { ValueKind::Outcome };
+        let is_proved =
+            !question.plies && self.sum.iter().any(|part| planner.is_proved(kind, part));
+        let explanation = question.explain.then(|| Explanation::from(planner.report()));
+        let mut solution = Solution::new(self, answer, if is_proved { "proof" } else { "search" });
+        let has_best_move = solution.outcome() != Outcome::Loss || self.rules.style.scoring;
+        let length =
+            if question.explain && !is_proved { LONGEST_LINE + 1 } else { has_best_move.into() };
+        let line = match is_proved {
+            // The value stands even if no move can be picked out in good time.
+            true => match budget.within(WAIT_FOR_MOVES, || planner.line(&self.sum, length)) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+                line => line.ok().flatten().unwrap_or_default(),
+            },
+            false => planner.line(&self.sum, length)?,
+        };
+        let best = line.first().filter(|_| has_best_move);
+        solution.best_move = best.map(|step| Move::new(&self.rules, &self.sum, step.clone()));
+        solution.over = line.is_empty() && planner.is_over(&self.sum) == Ok(true);
+        solution.explanation = explanation.map(|explanation| {
+            if is_proved { explanation } else { explanation.with_line(self, line) }
+        });
         Ok(solution)
-    }
-
-    fn has_move(&self, solver: &mut Solver) -> Result<bool> {
-        let mut found = false;
-        for position in &self.sum {
-            solver.moves(position, |_, _| {
-                found = true;
-                Ok(std::ops::ControlFlow::Break(()))
-            })?;
-        }
-        Ok(found)
     }
 }

@@ -39,7 +39,7 @@ impl Solution {
         self.best_move.as_ref()
     }
 
-    /// `"proof"` if a proof gave the answer, else the name of the engine, which may change.
+    /// `"proof"` if a proof gave the answer, else a name for the search, which may change.
     pub fn method(&self) -> &str {
         self.method
     }

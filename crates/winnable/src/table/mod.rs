@@ -15,7 +15,8 @@ use std::ops::ControlFlow;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use winnable_core::{Outcome, Reservation, Result, Score};
-use winnable_rules::{Datum, Report};
+use winnable_planner::Report;
+use winnable_rules::Datum;
 
 use crate::question::assignments;
 use crate::solve::Answer;
@@ -24,7 +25,7 @@ pub(crate) use grid::Grid;
 use layout::Layout;
 pub(crate) use region::{Flow, Region};
 pub use row::Row;
-pub(crate) use session::{Session, compile};
+pub(crate) use session::{Session, compile, kind_to_prove};
 pub(crate) use stream::{Format, Stream, incomplete};
 
 impl Rules {
@@ -60,10 +61,15 @@ impl Rules {
 impl Region<'_> {
     pub fn rows(&self, mut visit: impl FnMut(&Row) -> ControlFlow<()>) -> Result<Report> {
         let last = self.walk(|session, _, values| {
-            let answer = session.answer(self, values)?;
+            let answer = self.answer(session, values)?;
             Ok(visit(&Row { columns: &self.layout.columns, values: values.into(), answer }))
         })?;
-        Ok(last.solver.report())
+        Ok(last.planner.report())
+    }
+
+    fn answer(&self, session: &mut Session, row: &[Datum]) -> Result<Answer> {
+        let (planner, position) = session.locate(row)?;
+        Answer::find(planner, std::slice::from_ref(position), self.question)
     }
 
     /// Whether the rows fill strips or grids, as opposed to being a list.
@@ -111,10 +117,10 @@ impl Table {
             room.map_err(|error| error.with_help("--csv, --json, --count and --sum keep no rows"))?;
         }
         let last = region.walk(|session, index, values| {
-            table.push(index, values, session.answer(region, values)?, &mut memory)?;
+            table.push(index, values, region.answer(session, values)?, &mut memory)?;
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok((table, last.solver.report()))
+        Ok((table, last.planner.report()))
     }
 
     fn push(

@@ -4,15 +4,14 @@
 
 use std::collections::HashMap;
 use std::ops::{ControlFlow, RangeInclusive};
-use std::rc::Rc;
 
 use winnable_core::{Budget, Error, Player, Result};
+use winnable_planner::{Backend, Planner, Proofs};
 use winnable_rules::{Datum, Kind, Machine};
 
 use super::layout::{Axis, Layout};
-use super::session::Session;
+use super::session::{Session, compile};
 use crate::Question;
-use crate::proofs::Proofs;
 use crate::question::{Reading, Setting, assignments};
 
 pub(crate) type Flow = Result<ControlFlow<()>>;
@@ -22,12 +21,13 @@ pub(crate) struct Region<'a> {
     pub question: &'a Question,
     pub budget: &'a Budget,
     pub layout: Layout,
-    /// The flag and the text of the expression that sessions add up or test, if any.
-    pub term: Option<(&'a str, &'a str)>,
+    /// The flag and the text of each expression that sessions are to evaluate.
+    pub terms: Vec<(&'static str, String)>,
     /// Rows that stand in for those of `positions()`.
     pub listing: Option<&'a [Vec<Datum>]>,
-    /// Proofs that stand in for search. With `None`, a table of huge positions looks for one.
-    pub proofs: Option<Rc<Proofs>>,
+    /// What is proved already. There must be one choice of constants.
+    pub proofs: Proofs,
+    pub backend: Backend,
 }
 
 impl<'a> Region<'a> {
@@ -65,7 +65,27 @@ impl<'a> Region<'a> {
         axes.sort_by_key(|axis| {
             reading.ranged.iter().position(|name| *name == columns[axis.column])
         });
-        Ok(Self { reading, question, budget, layout, term: None, listing: None, proofs: None })
+        let (terms, proofs, backend) = (Vec::new(), Proofs::default(), question.backend.internal());
+        Ok(Self { reading, question, budget, layout, terms, listing: None, proofs, backend })
+    }
+
+    /// Loads the rules with the constants of a row.
+    pub fn session(&self, row: &[Datum]) -> Result<Session> {
+        let Self { reading, question, budget, .. } = self;
+        let mut rules = reading.outline.load(&self.constants(row), budget)?;
+        if self.layout.listed && self.listing.is_none() && rules.positions.is_none() {
+            return Err(self.no_range());
+        }
+        if question.grundy {
+            rules.require_normal_play("a Grundy value")?;
+        }
+        let mut compile = |(flag, text)| compile(&mut rules, flag, text, reading.names, budget);
+        let filter =
+            question.filter.as_deref().map(|text| compile(("--where", text))).transpose()?;
+        let terms =
+            self.terms.iter().map(|(flag, text)| compile((flag, text))).collect::<Result<_>>()?;
+        let planner = Planner::with_proofs(&rules, self.backend, self.proofs.clone(), budget);
+        Session::new(planner, (filter, terms), (reading.names.len(), reading.uses_start), budget)
     }
 
     /// Lets constants and `turn` vary slowest, which is cheapest where the order does not matter.
@@ -109,13 +129,16 @@ impl<'a> Region<'a> {
                     sessions.clear();
                 }
                 memory.resize(sessions.len() as u64 * Session::BYTES)?;
-                sessions.insert(key.to_vec(), Session::open(self, row)?);
+                let mut session = self.session(row)?;
+                session.expect(self.int_ranges());
+                sessions.insert(key.to_vec(), session);
             }
             let session = sessions.get_mut(key).expect("it was just opened");
             session.set_turn(self.mover(row));
             visit(session, row, inner)
         })?;
-        Ok(sessions.into_values().max_by_key(Session::work).expect("no range is empty"))
+        let last = sessions.into_iter().max_by(|(one, _), (other, _)| one.cmp(other));
+        Ok(last.expect("no range is empty").1)
     }
 
     pub fn walk_slice(
@@ -127,22 +150,19 @@ impl<'a> Region<'a> {
         visit: &mut impl FnMut(&mut Session, u64, &[Datum]) -> Flow,
     ) -> Flow {
         const ROWS_PER_CHECK: u64 = 256;
+        const STEPS_FOR_A_ROW: u64 = 16;
         let total = self.layout.len();
         let mut offer = |session: &mut Session, row: &[Datum]| {
             let index = *next_index;
             *next_index += 1;
             if index.is_multiple_of(ROWS_PER_CHECK) {
+                self.budget.charge(ROWS_PER_CHECK * STEPS_FOR_A_ROW);
                 self.budget.progress("rows", index, total)?;
             }
-            let kept = session.select(row);
-            let flow = kept.and_then(|kept| match kept {
+            session.select();
+            let flow = session.keeps(row).and_then(|kept| match kept {
                 true => visit(session, index, row),
                 false => Ok(ControlFlow::Continue(())),
-            });
-            // The tables of `guess` and `check` come with proofs, and often outlive a limit.
-            let flow = flow.map_err(|error| match self.proofs {
-                None => session.traced(error),
-                Some(_) => error,
             });
             flow.map_err(|error| self.at_row(error, row))
         };
@@ -170,9 +190,9 @@ impl<'a> Region<'a> {
             return Ok(ControlFlow::Continue(()));
         }
         let given = self.reading.settings()?;
-        let wants_fields = session.rules.start.is_some() && !self.reading.uses_start;
+        let wants_fields = session.planner.rules().start.is_some() && !self.reading.uses_start;
         let mut flow = ControlFlow::Continue(());
-        Machine::new(&session.rules, self.budget)?.positions(|values| {
+        Machine::new(session.planner.rules(), self.budget)?.positions(|values| {
             let values = if wants_fields { session.start(&values)? } else { values };
             if given.iter().zip(&values).all(|(given, value)| allows(given.as_ref(), value)) {
                 row.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);

@@ -1,156 +1,153 @@
-//! The rules loaded with one choice of constants, and what has been solved under them.
+//! A planner for one choice of constants, and the expressions that are asked of its rows.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
 use winnable_core::text::normalize;
-use winnable_core::{Budget, Error, Player, Result, Source};
+use winnable_core::{Budget, Player, Result, Source, ValueKind};
+use winnable_planner::Planner;
 use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine, Position, Rules, Solver};
-
-use super::region::Region;
-use crate::oracle::{Oracle, is_huge};
-use crate::proofs::{Proofs, goal};
-use crate::solve::Answer;
+use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine, Position, Rules};
 
 pub(crate) struct Session {
-    pub rules: Rules,
-    pub solver: Solver,
+    pub planner: Planner,
     pub filter: Option<Expression>,
-    pub term: Option<Expression>,
-    current: Current,
-}
-
-/// The selected row. Its position and facts are worked out only when something needs them.
-struct Current {
+    pub terms: Vec<Expression>,
     machine: Machine,
     uses_start: bool,
+    /// How many of a row's values are fields or inputs.
     names: usize,
+    /// The selected row's position and facts, which are worked out only when something needs them.
     position: Position,
-    located: bool,
+    is_located: bool,
     facts: Facts,
-    proofs: Rc<Proofs>,
-    /// For each turn, the box of positions that the solver has not been told to expect yet.
-    unannounced: [Option<Vec<RangeInclusive<i64>>>; 2],
+    /// A box of positions that the planner is to expect, once it is asked anything.
+    expected: Option<Vec<RangeInclusive<i64>>>,
 }
 
 impl Session {
     /// A generous guess at what one holds beyond its tables.
     pub const BYTES: u64 = 256 << 10;
 
-    pub fn open(region: &Region, row: &[Datum]) -> Result<Self> {
-        let Region { reading, question, budget, .. } = region;
-        let mut rules = reading.outline.load(&region.constants(row), budget)?;
-        if region.layout.listed && region.listing.is_none() && rules.positions.is_none() {
-            return Err(region.no_range());
-        }
-        if question.grundy {
-            rules.require_normal_play("a Grundy value")?;
-        }
-        let mut compile = |(flag, text)| compile(&mut rules, flag, text, reading.names, budget);
-        let filter =
-            question.filter.as_deref().map(|text| compile(("--where", text))).transpose()?;
-        let term = region.term.map(compile).transpose()?;
-        let current = Current {
-            machine: Machine::new(&rules, budget)?,
-            uses_start: reading.uses_start,
-            names: reading.names.len(),
-            position: Position { turn: region.mover(row), fields: Vec::new() },
-            located: false,
+    /// The expressions are over `names`, and are compiled into the planner's rules.
+    pub fn new(
+        planner: Planner,
+        (filter, terms): (Option<Expression>, Vec<Expression>),
+        (names, uses_start): (usize, bool),
+        budget: &Budget,
+    ) -> Result<Self> {
+        Ok(Self {
+            machine: Machine::new(planner.rules(), budget)?,
+            planner,
+            filter,
+            terms,
+            uses_start,
+            names,
+            position: Position { turn: Player::First, fields: Vec::new() },
+            is_located: false,
             facts: Facts::default(),
-            proofs: region.proofs.clone().unwrap_or_default(),
-            unannounced: [region.int_ranges(), region.int_ranges()],
-        };
-        let solver = Solver::new(&rules, question.backend.internal(), budget)?;
-        let mut session = Self { rules, solver, filter, term, current };
-        if region.proofs.is_none() {
-            session.look_for_proof(region, row)?;
-        }
-        Ok(session)
+            expected: None,
+        })
+    }
+
+    pub fn expect(&mut self, ranges: Option<Vec<RangeInclusive<i64>>>) {
+        self.expected = ranges;
     }
 
     pub fn turn(&self) -> Player {
-        self.current.position.turn
+        self.position.turn
     }
 
     pub fn set_turn(&mut self, turn: Player) {
-        self.current.position.turn = turn;
-    }
-
-    pub fn has_proof(&self) -> bool {
-        !self.current.proofs.0.is_empty()
-    }
-
-    pub fn work(&self) -> u64 {
-        self.solver.report().positions
+        self.position.turn = turn;
     }
 
     pub fn start(&mut self, inputs: &[Datum]) -> Result<Vec<Datum>> {
-        self.current.machine.start(inputs)
+        self.machine.start(inputs)
     }
 
-    /// Adds where play from the selected row was heading to a limit's error.
-    pub fn traced(&self, error: Error) -> Error {
-        let position = std::slice::from_ref(&self.current.position);
-        crate::runaway::traced(error, &self.rules, position)
+    /// Moves on to a row.
+    pub fn select(&mut self) {
+        (self.is_located, self.facts) = (false, Facts::default());
     }
 
-    /// Moves on to a row, and says whether the filter keeps it.
-    pub fn select(&mut self, row: &[Datum]) -> Result<bool> {
-        (self.current.located, self.current.facts) = (false, Facts::default());
-        match &self.filter {
-            Some(filter) => Ok(self.current.evaluate(filter, row, &mut self.solver)?.is_truthy()),
-            None => Ok(true),
+    pub fn keeps(&mut self, row: &[Datum]) -> Result<bool> {
+        Ok(self.evaluate(|this| this.filter.as_ref(), row)?.is_none_or(|kept| kept.is_truthy()))
+    }
+
+    /// The value of one of the terms at the selected row, if there is such a term.
+    pub fn term(&mut self, index: usize, row: &[Datum]) -> Result<Option<Datum>> {
+        self.evaluate(|this| this.terms.get(index), row)
+    }
+
+    /// The selected row's position, and the planner that is about to be asked about it.
+    pub fn locate(&mut self, row: &[Datum]) -> Result<(&mut Planner, &Position)> {
+        if !self.is_located {
+            let values = &row[..self.names];
+            if self.uses_start {
+                self.position.fields = self.machine.start(values)?;
+            } else {
+                values.clone_into(&mut self.position.fields);
+            }
+            self.is_located = true;
         }
+        if let Some(ranges) = self.expected.take() {
+            self.planner.expect_region(&ranges);
+        }
+        Ok((&mut self.planner, &self.position))
     }
 
-    /// What the selected row adds to the total: its term, or 1 in a count.
-    pub fn term(&mut self, row: &[Datum]) -> Result<i64> {
-        let Some(term) = &self.term else { return Ok(1) };
-        let value = self.current.evaluate(term, row, &mut self.solver)?;
-        value.as_int().ok_or_else(|| Error::input(format!("--sum adds ints, but got {value}")))
+    /// Adds a kind of value to [`Session::facts`].
+    pub fn learn(&mut self, row: &[Datum], kind: ValueKind) -> Result<Facts> {
+        let (planner, position) = self.locate(row)?;
+        let value = planner.evaluate(kind, position)?;
+        self.facts.outcome = Some(value.outcome);
+        match kind {
+            ValueKind::Outcome => {}
+            ValueKind::Grundy => self.facts.grundy = value.grundy,
+            ValueKind::Score => self.facts.score = value.score,
+            ValueKind::Plies => self.facts.plies = Some(value.plies),
+        }
+        Ok(self.facts)
     }
 
-    /// Whether the term is true of the selected row.
-    pub fn holds(&mut self, row: &[Datum]) -> Result<bool> {
-        let Some(term) = &self.term else { return Ok(true) };
-        Ok(self.current.evaluate(term, row, &mut self.solver)?.is_truthy())
-    }
-
-    /// Adds a fact about the selected row to [`Session::facts`].
-    pub fn learn(&mut self, row: &[Datum], fact: Fact) -> Result<()> {
-        self.current.learn(row, fact, &mut self.solver)
-    }
-
-    /// What has been worked out about the selected row.
+    /// What has been asked of the selected row.
     pub fn facts(&self) -> Facts {
-        self.current.facts
+        self.facts
     }
 
-    pub fn answer(&mut self, region: &Region, row: &[Datum]) -> Result<Answer> {
-        self.current.locate(row)?;
-        let grundy = region.question.grundy;
-        if let Some(proved) = self.current.proved(grundy).and_then(|f| Answer::of(f, grundy)) {
-            return Ok(proved);
+    fn evaluate(
+        &mut self,
+        which: impl Fn(&Self) -> Option<&Expression>,
+        row: &[Datum],
+    ) -> Result<Option<Datum>> {
+        let Some(function) = which(self).map(|code| code.function) else { return Ok(None) };
+        let code = Expression { function, facts: Vec::new() };
+        loop {
+            let (values, turn) = (&row[..self.names], self.position.turn);
+            match code.evaluate(&mut self.machine, turn, values, self.facts)? {
+                Evaluated::Value(value) => return Ok(Some(value)),
+                Evaluated::Needs(fact) => _ = self.learn(row, kind_of(fact))?,
+            }
         }
-        let position = std::slice::from_ref(self.current.announce(&mut self.solver));
-        Answer::find(&mut self.solver, &self.rules, position, region.question, region.budget)
     }
+}
 
-    /// Finds a proof for the rows if the first is too large to search.
-    fn look_for_proof(&mut self, region: &Region, row: &[Datum]) -> Result<()> {
-        let Region { question, budget, layout, .. } = region;
-        let is_plain = !layout.listed && !question.moves && !question.plies;
-        if !is_plain || self.current.locate(row).is_err() || !is_huge(&self.current.position) {
-            return Ok(());
-        }
-        let goal = goal(question.grundy, self.filter.iter().chain(&self.term));
-        let oracle = Oracle::new(&self.rules, question.backend.internal(), budget)?;
-        if let Some(proofs) = oracle.into_proofs_of(&self.current.position, goal, budget) {
-            self.current.proofs = Rc::new(proofs);
-        }
-        Ok(())
+fn kind_of(fact: Fact) -> ValueKind {
+    match fact {
+        Fact::Wins | Fact::Loses | Fact::Draws => ValueKind::Outcome,
+        Fact::Grundy => ValueKind::Grundy,
+        Fact::Score => ValueKind::Score,
+        Fact::Plies => ValueKind::Plies,
     }
+}
+
+/// What a proof must give to answer for `grundy`, and for whatever `expressions` may ask.
+pub(crate) fn kind_to_prove<'a>(
+    grundy: bool,
+    expressions: impl IntoIterator<Item = &'a Expression>,
+) -> ValueKind {
+    let asks = |expression: &Expression| expression.facts.contains(&Fact::Grundy);
+    if grundy || expressions.into_iter().any(asks) { ValueKind::Grundy } else { ValueKind::Outcome }
 }
 
 /// Adds the expression given with a flag to the rules, as it was typed or else with plain signs.
@@ -166,60 +163,4 @@ pub(crate) fn compile(
         true => Err(error),
         false => attempt(normalize(text).trim()),
     })
-}
-
-impl Current {
-    fn locate(&mut self, row: &[Datum]) -> Result<()> {
-        if !self.located {
-            let values = &row[..self.names];
-            if self.uses_start {
-                self.position.fields = self.machine.start(values)?;
-            } else {
-                values.clone_into(&mut self.position.fields);
-            }
-            self.located = true;
-        }
-        Ok(())
-    }
-
-    /// The located position, for a solver that is about to be asked.
-    fn announce(&mut self, solver: &mut Solver) -> &Position {
-        let turn = self.position.turn;
-        if let Some(ranges) = self.unannounced[turn as usize].take() {
-            solver.expect_region(&ranges);
-        }
-        &self.position
-    }
-
-    fn proved(&self, grundy: bool) -> Option<Facts> {
-        Some(self.proofs.covering(&self.position, goal(grundy, []))?.1)
-    }
-
-    fn learn(&mut self, row: &[Datum], fact: Fact, solver: &mut Solver) -> Result<()> {
-        self.locate(row)?;
-        match (fact, self.proved(fact == Fact::Grundy)) {
-            (Fact::Score | Fact::Plies, _) | (_, None) => {
-                let position = self.announce(solver);
-                match fact {
-                    Fact::Grundy => self.facts.grundy = Some(solver.grundy(position)?),
-                    Fact::Score => self.facts.score = Some(solver.score(position)?),
-                    Fact::Plies => self.facts.plies = Some(solver.plies(position)?),
-                    _ => self.facts.outcome = Some(solver.outcome(position)?),
-                }
-            }
-            (Fact::Grundy, Some(proved)) => self.facts.grundy = proved.grundy,
-            (_, Some(proved)) => self.facts.outcome = proved.outcome,
-        }
-        Ok(())
-    }
-
-    fn evaluate(&mut self, code: &Expression, row: &[Datum], solver: &mut Solver) -> Result<Datum> {
-        loop {
-            let (values, turn) = (&row[..self.names], self.position.turn);
-            match code.evaluate(&mut self.machine, turn, values, self.facts)? {
-                Evaluated::Value(value) => return Ok(value),
-                Evaluated::Needs(fact) => self.learn(row, fact, solver)?,
-            }
-        }
-    }
 }

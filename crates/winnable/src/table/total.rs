@@ -2,8 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use winnable_core::Result;
-use winnable_rules::{Datum, Report, Tally};
+use winnable_core::{Error, Result};
+use winnable_planner::Report;
+use winnable_rules::Datum;
+use winnable_rules::native::Tally;
 
 use super::region::Region;
 use super::session::Session;
@@ -29,25 +31,27 @@ impl Rules {
         limits: &Limits,
     ) -> Result<(i128, Report)> {
         let budget = limits.start();
-        let term = term.map(|text| ("--sum", text));
-        let mut region = Region { term, ..Region::new(self, question, &budget)? };
+        let terms = Vec::from_iter(term.map(|text| ("--sum", text.to_owned())));
+        let mut region = Region { terms, ..Region::new(self, question, &budget)? };
         region.ignore_order();
         let (mut total, mut index) = (0, 0);
         let last = region.slices(|session, row, axes| {
-            if let Some(ranges) = region.int_ranges().filter(|_| !session.has_proof()) {
-                let (filter, term) = (session.filter.as_ref(), session.term.as_ref());
+            if let Some(ranges) = region.int_ranges() {
+                let (filter, term) = (session.filter.as_ref(), session.terms.first());
                 let tally = Tally { turn: session.turn(), ranges: &ranges, filter, term };
-                if let Some(sum) = session.solver.total(&tally)? {
+                if let Some(sum) = session.planner.total(&tally)? {
                     total += sum;
                     return Ok(ControlFlow::Continue(()));
                 }
             }
             let mut add = |session: &mut Session, _, row: &[Datum]| {
-                total += i128::from(session.term(row)?);
+                let term = session.term(0, row)?.unwrap_or(Datum::Int(1));
+                let not_int = || Error::input(format!("--sum adds ints, but got {term}"));
+                total += i128::from(term.as_int().ok_or_else(not_int)?);
                 Ok(ControlFlow::Continue(()))
             };
             region.walk_slice(session, row, axes, &mut index, &mut add)
         })?;
-        Ok((total, last.solver.report()))
+        Ok((total, last.planner.report()))
     }
 }

@@ -8,8 +8,8 @@ use winnable_rules::{Datum, Facts};
 
 use super::{Certainty, Grounds};
 use crate::Value;
+use crate::claims::claim_lints;
 use crate::claims::scope::ONLY_POSITION;
-use crate::claims::slips;
 use crate::question::assignments;
 use crate::value::Named;
 
@@ -51,7 +51,7 @@ impl Check {
 
     /// Lets a refutation point out a likely slip in the text of its claim.
     pub(in crate::claims) fn with_hint_for(self, claim: &str) -> Self {
-        Self { hint: slips::hint(claim), ..self }
+        Self { hint: claim_lints::hint(claim), ..self }
     }
 
     /// `Proved`, `Checked` or `Refuted`.

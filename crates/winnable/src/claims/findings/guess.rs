@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use winnable_planner::Proofs;
 
 use super::{Certainty, Grounds};
 use crate::claims::solved::Formula;
-use crate::proofs::Proofs;
 
 /// What `guess` found. It prints as `winnable guess` does, and serializes as its JSON.
 #[derive(Clone, Debug, Serialize)]

@@ -6,10 +6,10 @@ mod guess;
 use std::fmt;
 
 use serde::Serialize;
+use winnable_planner::Proofs;
 
 use super::scope::Scope;
-use super::survey::Covered;
-use crate::proofs::Proofs;
+use super::test_tables::Covered;
 pub use check::Check;
 pub use guess::Guess;
 

@@ -13,9 +13,10 @@ use clap::{Arg, Args, ValueEnum};
 use winnable_core::Player;
 use winnable_rules::Worth;
 
+use super::Status;
+use super::common::LimitArgs;
 use super::question::QuestionArgs;
-use super::{Status, progress};
-use crate::{Limits, Result};
+use crate::Result;
 
 #[derive(Args)]
 #[command(
@@ -32,6 +33,8 @@ pub(super) struct Play {
     /// The player that you are [default: ask]
     #[arg(long, value_enum)]
     side: Option<Side>,
+    #[command(flatten)]
+    limits: LimitArgs,
 }
 
 fn mention_contest_problems(argument: Arg) -> Arg {
@@ -81,10 +84,10 @@ struct Wording {
 }
 
 /// How long the machine looks for the quickest win or the slowest loss, before it settles for any.
-const FINESSE: std::time::Duration = std::time::Duration::from_secs(1);
+const STEPS_FOR_PLIES: u64 = crate::limits::SECOND;
 
-pub(super) fn run(Play { question, side }: Play) -> Result<Status> {
-    let limits = progress::shown(Limits::default());
+pub(super) fn run(Play { question, side, limits }: Play) -> Result<Status> {
+    let limits = limits.limits();
     let side = side.map(|side| match side {
         Side::First => Player::First,
         Side::Second => Player::Second,

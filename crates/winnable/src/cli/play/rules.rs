@@ -2,19 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use winnable_core::{Budget, Player};
-use winnable_rules::{Position, Rules, Solver, Step, Worth};
+use winnable_core::{Allowance, Budget, Player, ValueKind};
+use winnable_planner::Planner;
+use winnable_rules::{Position, Rules, Step, Worth};
 
-use super::{FINESSE, Playable, Wording};
+use super::{Playable, STEPS_FOR_PLIES, Wording};
 use crate::cli::question::QuestionArgs;
 use crate::question::assignments;
-use crate::solve::{Answer, Problem};
-use crate::{Limits, Move, Question, Result};
+use crate::solve::Problem;
+use crate::{Limits, Move, Result};
 
 pub(super) struct RulesMatch {
     rules: Rules,
     /// Taken while it lists moves.
-    solver: Option<Solver>,
+    planner: Option<Planner>,
     budget: Budget,
 }
 
@@ -30,12 +31,14 @@ impl RulesMatch {
             (arguments.load(limits)?, arguments.question(), limits.start());
         let Problem { rules, sum, mover, .. } =
             Problem::new(&question.read(&file.outline, &budget)?, &budget)?;
-        let solver = Some(Solver::new(&rules, question.backend.internal(), &budget)?);
-        Ok((Self { rules, solver, budget }, State { sum, mover }))
+        let planner = Some(Planner::new(&rules, question.backend.internal(), &budget));
+        Ok((Self { rules, planner, budget }, State { sum, mover }))
     }
 
-    fn solver(&mut self) -> &mut Solver {
-        self.solver.as_mut().expect("no moves are being listed")
+    /// Each question has the whole time limit.
+    fn planner(&mut self) -> &mut Planner {
+        self.budget.restart_clock();
+        self.planner.as_mut().expect("no moves are being listed")
     }
 
     fn with_names(&self, position: &Position) -> String {
@@ -71,16 +74,17 @@ impl Playable for RulesMatch {
         state: &State,
         mut visit: impl FnMut(&Self, Step) -> ControlFlow<()>,
     ) -> Result<()> {
-        let mut solver = self.solver.take().expect("no moves are being listed");
+        self.budget.restart_clock();
+        let mut planner = self.planner.take().expect("no moves are being listed");
         let mut flow = ControlFlow::Continue(());
         let listed = state.sum.iter().enumerate().try_for_each(|(part, position)| match flow {
             ControlFlow::Break(()) => Ok(()),
-            ControlFlow::Continue(()) => solver.moves(position, |_, choice| {
+            ControlFlow::Continue(()) => planner.moves(position, |_, choice| {
                 flow = visit(self, Step { part, choice });
                 Ok(flow)
             }),
         });
-        self.solver = Some(solver);
+        self.planner = Some(planner);
         Ok(listed?)
     }
 
@@ -99,20 +103,19 @@ impl Playable for RulesMatch {
     }
 
     fn value(&mut self, state: &State) -> Result<Worth> {
-        let solver = self.solver.as_mut().expect("no moves are being listed");
-        let Answer { outcome, score, .. } =
-            Answer::find(solver, &self.rules, &state.sum, &Question::new(), &self.budget)?;
-        Ok(Worth { outcome, score })
+        let value = self.planner().evaluate_sum(ValueKind::Outcome, &state.sum)?;
+        Ok(Worth { outcome: value.outcome, score: value.score })
     }
 
     fn best_move(&mut self, state: &State) -> Result<Option<Step>> {
-        let (budget, solver) = (self.budget.clone(), self.solver());
-        if let [only] = &state.sum[..] {
+        let (budget, planner) = (self.budget.clone(), self.planner());
+        if let [only] = &state.sum[..]
+            && !planner.is_proved(ValueKind::Outcome, only)
+        {
             // Knowing the plies makes the move better, but it is right without them.
-            solver.set_budget(&budget.slice(FINESSE));
-            let _ = solver.plies(only);
-            solver.set_budget(&budget);
+            let allowance = Allowance::at_most(STEPS_FOR_PLIES, 0.5);
+            let _ = budget.within(allowance, || planner.evaluate(ValueKind::Plies, only));
         }
-        Ok(solver.best_move(&state.sum)?)
+        Ok(planner.best_move(&state.sum)?)
     }
 }

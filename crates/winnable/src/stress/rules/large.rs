@@ -3,21 +3,18 @@
 //! A random position is nearly always won, and a program that prints "win" would pass. So some
 //! points are walked along winning moves to a lost one.
 
-use std::time::Duration;
-
 use fastrand::Rng;
-use winnable_core::{ErrorKind, Outcome, Result};
+use winnable_core::{Allowance, ErrorKind, Outcome, Result};
 
 use super::{Point, RulesInputs, ranks};
-use crate::limits::share;
+use crate::limits::SECOND;
 
 /// Ranges with more rows than 2 to this power are worth a proof.
 const BITS_TO_PROVE: u32 = 20;
-const TIME_TO_PROVE: Duration = Duration::from_secs(15);
-/// A size is within reach if this many of its points are answered in this time.
+const STEPS_TO_PROVE: u64 = 15 * SECOND;
+/// A size is within reach if this many of its points are answered in this many steps.
 const PROBES: usize = 32;
-const TIME_TO_PROBE: Duration = Duration::from_secs(4);
-/// Sizes grow by this many bits, so that machines of different speeds mostly stop at the same one.
+const STEPS_TO_PROBE: u64 = 4 * SECOND;
 const BITS_PER_STEP: usize = 2;
 const DRAWS_PER_POINT: usize = 50;
 
@@ -65,14 +62,14 @@ impl RulesInputs<'_> {
         let (tops, all) = (self.tops.clone(), ranks::bits(&self.tops));
         if tops.iter().map(|&top| ranks::bits(&[top])).sum::<u32>() > BITS_TO_PROVE {
             // The top may be outside `--where`, and then its errors are of no account.
-            self.within(TIME_TO_PROVE, |inputs| {
-                let proved = inputs.ask(&tops, |referee, at, _| referee.prove(at));
+            self.within(STEPS_TO_PROVE, |inputs| {
+                let proved = inputs.ask(&tops, |referee, _| referee.prove());
                 proved.or_else(|error| if error.is_limit() { Err(error) } else { Ok(()) })
             })?;
         }
         let mut reached = least;
         for bits in (least..all).step_by(BITS_PER_STEP).skip(1).chain([all]) {
-            if !self.within(TIME_TO_PROBE, |inputs| inputs.probe(&ranks::within(&tops, bits)))? {
+            if !self.within(STEPS_TO_PROBE, |inputs| inputs.probe(&ranks::within(&tops, bits)))? {
                 let largest = self.described(&self.row(&ranks::within(&tops, reached)));
                 self.caveat = Some(format!(
                     "Inputs stop at {largest}: larger ones take too long to search, and no proof \
@@ -90,27 +87,18 @@ impl RulesInputs<'_> {
         let random = std::iter::repeat_with(|| ranks::random(tops, &mut rng));
         for point in ranks::extremes(tops, PROBES / 2).into_iter().chain(random).take(PROBES) {
             if self.keeps(&point)? {
-                self.ask(&point, |referee, at, _| referee.outcome(at))?;
+                self.ask(&point, |mut referee, _| referee.outcome())?;
             }
         }
         Ok(())
     }
 
-    /// Whether some work ends within a slice of time, and within the memory limit.
-    fn within(
-        &mut self,
-        time: Duration,
-        work: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<bool> {
+    /// Whether some work ends within a number of steps, and within the memory limit.
+    fn within(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {
         let budget = self.region.budget;
-        self.patience = share(budget, time, 0.4);
-        let done = work(self);
-        self.patience = budget.clone();
-        match done {
-            Err(limit) if matches!(limit.kind(), ErrorKind::TimeLimit | ErrorKind::MemoryLimit) => {
-                budget.check().map(|()| false)
-            }
-            done => done.map(|()| true),
+        match budget.within(Allowance::at_most(steps, 0.4), || work(self)) {
+            Err(limit) if limit.kind() == ErrorKind::MemoryLimit => Ok(false),
+            done => done.map(|done| done.is_some()),
         }
     }
 
@@ -122,12 +110,12 @@ impl RulesInputs<'_> {
         let steps = if self.region.reading.uses_start { 64 } else { 1 };
         for _ in 0..steps {
             if self.region.layout.listed
-                || self.ask(&point, |referee, at, _| referee.outcome(at))? != Outcome::Win
+                || self.ask(&point, |mut referee, _| referee.outcome())? != Outcome::Win
             {
                 break;
             }
             *moves += 1;
-            let fields = self.ask(&point, |referee, at, _| referee.after_winning_move(at))?;
+            let fields = self.ask(&point, |referee, _| referee.after_winning_move())?;
             let names = self.region.reading.names.len();
             let axes = self.region.layout.axes.iter().zip(&point);
             let next = axes.map(|(axis, &rank)| match axis.column {

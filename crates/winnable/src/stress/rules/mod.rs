@@ -9,20 +9,21 @@ use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
-use winnable_core::{Budget, Error, Outcome, Reservation, Result};
+use winnable_core::{Error, Outcome, Reservation, Result};
+use winnable_planner::Backend;
 use winnable_rules::Datum;
 
 use super::Subject;
 use crate::question::{Setting, assignments};
-use crate::table::Region;
-use referee::{Opening, Referee};
+use crate::table::{Region, Session};
+use referee::Referee;
 use template::Template;
 
 /// How many rows are looked at in search of small ones that `--where` keeps.
 const MOST_SCANNED: usize = 2_000_000;
 const MOST_LISTED: usize = 200_000;
 /// How many choices of constants keep what has been solved under them.
-const MOST_REFEREES: usize = 64;
+const MOST_SESSIONS: usize = 64;
 
 /// What the program is to print.
 pub(crate) enum Answers {
@@ -45,9 +46,7 @@ pub(crate) struct RulesInputs<'a> {
     listed: Vec<Vec<Datum>>,
     _memory: Reservation,
     tops: Point,
-    referees: HashMap<Vec<Datum>, Referee>,
-    /// Solving stops when this is spent.
-    patience: Budget,
+    sessions: HashMap<Vec<Datum>, Session>,
     /// The points that have been handed out.
     seen: HashSet<Point>,
     caveat: Option<String>,
@@ -77,11 +76,13 @@ impl<'a> RulesInputs<'a> {
                 .collect(),
             rows => vec![rows as u64 - 1],
         };
+        region.terms = referee::terms(template.as_ref(), &answers);
+        // How large the inputs get is decided in steps, which must not depend on the back end.
+        region.backend = Backend::Auto;
         let caveat = (!is_whole)
             .then(|| format!("Only the first {MOST_LISTED} of `positions()` were considered."));
         Ok(Self {
-            patience: region.budget.clone(),
-            referees: HashMap::new(),
+            sessions: HashMap::new(),
             seen: HashSet::new(),
             _memory: memory,
             region,
@@ -112,21 +113,22 @@ impl<'a> RulesInputs<'a> {
     fn ask<T>(
         &mut self,
         point: &[u64],
-        question: impl FnOnce(&mut Referee, Opening, &Self) -> Result<T>,
+        question: impl FnOnce(Referee, &Self) -> Result<T>,
     ) -> Result<T> {
         let row = self.row(point);
-        let (values, constants) = row.split_at(self.region.reading.names.len());
-        let mut referee = match self.referees.remove(constants) {
-            Some(referee) => referee,
-            None => Referee::new(&self.region, &row, self.template.as_ref(), &self.answers)?,
+        let constants = &row[self.region.reading.names.len()..];
+        let mut session = match self.sessions.remove(constants) {
+            Some(session) => session,
+            None => self.region.session(&row)?,
         };
-        if self.referees.len() >= MOST_REFEREES {
-            self.referees.clear();
+        if self.sessions.len() >= MOST_SESSIONS {
+            self.sessions.clear();
         }
-        referee.set_patience(&self.patience);
+        session.set_turn(self.region.mover(&row));
+        session.select();
         let answer =
-            question(&mut referee, Opening { turn: self.region.mover(&row), values }, self);
-        self.referees.insert(constants.to_vec(), referee);
+            question(Referee { session: &mut session, row: &row, answers: &self.answers }, self);
+        self.sessions.insert(constants.to_vec(), session);
         answer.map_err(|error| error.note(format!("for the input {}", self.described(&row))))
     }
 
@@ -145,9 +147,9 @@ impl<'a> RulesInputs<'a> {
     }
 
     fn keeps(&mut self, point: &[u64]) -> Result<bool> {
-        self.patience.check()?;
+        self.region.budget.check()?;
         Ok(self.region.question.filter.is_none()
-            || self.ask(point, |referee, at, _| referee.keeps(at))?)
+            || self.ask(point, |referee, _| referee.keeps())?)
     }
 }
 
@@ -202,18 +204,18 @@ impl Subject for RulesInputs<'_> {
     }
 
     fn input(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, at, inputs| match &inputs.template {
-            Some(template) => referee.input(at, template),
+        self.ask(point, |referee, inputs| match &inputs.template {
+            Some(template) => referee.input(template),
             None => Ok(template::one_line(&inputs.row(point))),
         })
     }
 
     fn answer(&mut self, point: &Point) -> Result<(String, Outcome)> {
-        self.ask(point, |referee, at, inputs| referee.answer(at, &inputs.answers))
+        self.ask(point, |referee, _| referee.answer())
     }
 
     fn reason(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, at, inputs| referee.reason(at, &inputs.region))
+        self.ask(point, |referee, inputs| referee.reason(&inputs.region))
     }
 
     fn advice(&self, output: &str) -> Option<String> {

@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 use winnable_core::Player;
 use winnable_rules::Worth;
 
-use super::{FINESSE, Playable, Wording, session};
+use super::{Playable, STEPS_FOR_PLIES, Wording, session};
 use crate::judge::{self, Question, Verdict};
 use crate::{Game, Limits, Next, Result, Solver};
 
@@ -65,8 +65,9 @@ impl<C: Cards> Game for &CardsMatch<C> {
 impl<C: Cards> CardsMatch<C> {
     /// The quickest win or the slowest loss, if a short search finds it.
     fn best_timed_move(&self, cards: &C) -> Option<C::Move> {
-        let mut solver = Solver::new(self, &self.limits.clone().time(FINESSE));
-        solver.plies(cards).ok()?;
+        let mut solver = Solver::new(self, &self.limits);
+        // A move copies all the cards, which the steps do not count.
+        solver.counts_plies_within(STEPS_FOR_PLIES / 64, cards).then_some(())?;
         let next = solver.best_move(cards).ok()??;
         cards.moves().find(|&made| cards.after(made) == next.positions()[0])
     }

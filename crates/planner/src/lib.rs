@@ -1,0 +1,20 @@
+//! Answers every question about loaded rules, by the methods of one [`plan`].
+//!
+//! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
+//! change it. Use the `winnable` crate.
+
+mod moves;
+pub mod plan;
+mod planner;
+mod proofs;
+mod proving;
+mod reversed;
+mod searcher;
+mod subject;
+#[cfg(feature = "native")]
+mod total;
+
+pub use planner::{Planner, Report};
+pub use proofs::{Proofs, Proved};
+pub use searcher::Searcher;
+pub use subject::{Backend, Subject};

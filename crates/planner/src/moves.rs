@@ -1,0 +1,238 @@
+//! Best moves and winning moves, with the labels that the rules give them.
+//!
+//! The moves are taken in the order of the rules, whichever method knows their values. Only where
+//! they are too many for that does a proof pick them out.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use winnable_core::{Error, ErrorKind, Evaluation, Outcome, Result, Stop, ValueKind};
+use winnable_rules::{Choice, MoveLister, Position, Step, Worth};
+
+use crate::plan::REVERSED;
+use crate::planner::Planner;
+
+/// How long the moves of a proved position are gone through: for one of them, and for all.
+const STEPS_FOR_ONE: u64 = 1 << 19;
+const STEPS_FOR_ALL: u64 = 1 << 23;
+
+/// The most winning moves that a proof is asked to pick out.
+const MOST_PICKED: usize = 10_000;
+
+/// The rules may loop for ages before their first move, and then the game is taken to go on.
+const STEPS_FOR_ANY: u64 = 1 << 23;
+
+/// What is wanted of a move in one part of a sum.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    /// For the player who makes it.
+    Outcome(Outcome),
+    Grundy(u64),
+}
+
+impl Planner {
+    /// Lists the moves in order, only as far as `visit` lets it. A finished game has none.
+    pub fn moves(
+        &mut self,
+        position: &Position,
+        mut visit: impl FnMut(&mut Self, Choice) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        self.with_lister(|this, lister| lister.moves(position, 0, |choice| visit(this, choice)))
+    }
+
+    pub fn is_over(&mut self, sum: &[Position]) -> Result<bool> {
+        let budget = self.searcher.budget.clone();
+        for position in sum {
+            if budget.within(STEPS_FOR_ANY, || self.move_at(position, 0))? != Some(None) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// What a move is worth to the player who makes it.
+    pub fn worth(&mut self, choice: &Choice) -> Result<Worth> {
+        let Evaluation { outcome, score, .. } =
+            self.evaluate_sum(ValueKind::Outcome, &choice.parts)?;
+        let score = score.map(|score| score.before(choice.points, choice.again)).transpose()?;
+        let outcome = if choice.again { outcome } else { outcome.flipped() };
+        Ok(Worth { outcome: score.map_or(outcome, |score| score.outcome()), score })
+    }
+
+    /// A best move in a sum of positions (usually of one), or `None` if the game is over.
+    /// Following these finishes the game wherever a finite win exists. Once the plies of a position
+    /// are known, they also win soonest and lose latest from there.
+    pub fn best_move(&mut self, sum: &[Position]) -> Result<Option<Step>> {
+        let value = self.evaluate_sum(ValueKind::Outcome, sum)?;
+        for (part, position) in sum.iter().enumerate() {
+            let choice = match value.grundy.filter(|_| sum.len() > 1) {
+                None => self.best_choice(position, Wanted::Outcome(value.outcome))?,
+                Some(0) => self.move_at(position, 0)?,
+                Some(total) => match self.grundy(position)? {
+                    own if own ^ total < own => {
+                        self.best_choice(position, Wanted::Grundy(own ^ total))?
+                    }
+                    _ => None,
+                },
+            };
+            if let Some(choice) = choice {
+                return Ok(Some(Step { part, choice }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Best moves for both players, until the game ends or there are `most` of them.
+    pub fn line(&mut self, sum: &[Position], most: usize) -> Result<Vec<Step>> {
+        let (mut sum, mut line) = (sum.to_vec(), Vec::new());
+        while line.len() < most
+            && let Some(step) = self.best_move(&sum)?
+        {
+            sum.splice(step.part..=step.part, step.choice.parts.iter().cloned());
+            line.push(step);
+        }
+        Ok(line)
+    }
+
+    /// A move that the rules yield twice is listed once.
+    pub fn winning_moves(&mut self, sum: &[Position]) -> Result<Vec<Step>> {
+        let (value, mut steps) = (self.evaluate_sum(ValueKind::Outcome, sum)?, Vec::new());
+        let budget = self.searcher.budget.clone();
+        for (part, position) in sum.iter().enumerate().filter(|_| value.outcome == Outcome::Win) {
+            let wanted = match value.grundy.filter(|_| sum.len() > 1) {
+                Some(total) => Wanted::Grundy(total ^ self.grundy(position)?),
+                None => Wanted::Outcome(Outcome::Win),
+            };
+            let allowance =
+                if self.is_proved(wanted.kind(), position) { STEPS_FOR_ALL } else { u64::MAX };
+            let choices =
+                match budget.within(allowance, || self.go_through(position, wanted, usize::MAX))? {
+                    Some(choices) => choices,
+                    None => self.pick_all(position, wanted)?,
+                };
+            steps.extend(choices.into_iter().map(|choice| Step { part, choice }));
+        }
+        Ok(steps)
+    }
+
+    fn best_choice(&mut self, position: &Position, wanted: Wanted) -> Result<Option<Choice>> {
+        let is_timed = self.searcher.scheduler.is_some()
+            && self
+                .searcher
+                .ask(position, |scheduler, cells| Ok(scheduler.knows(ValueKind::Plies, cells)))?;
+        if self.is_proved(wanted.kind(), position) && !is_timed {
+            return self.proved_choice(position, wanted);
+        }
+        let scheduler = self.searcher.scheduler.as_ref();
+        if wanted == Wanted::Outcome(Outcome::Win)
+            && !is_timed
+            && scheduler.and_then(|scheduler| scheduler.answered_by(ValueKind::Outcome))
+                == Some(REVERSED)
+            && let Some(reversed) = &mut *self.reversed.borrow_mut()
+        {
+            let index = reversed.ask(position, |scheduler, cells| scheduler.best_move(cells))?;
+            let mut lister = MoveLister::new(&reversed.rules, &reversed.budget)?;
+            return index.map_or(Ok(None), |index| lister.move_at(position, index));
+        }
+        let index = self.searcher.ask(position, |scheduler, cells| match wanted {
+            Wanted::Grundy(target) => scheduler.move_to_grundy(cells, target),
+            Wanted::Outcome(_) => scheduler.best_move(cells),
+        });
+        index
+            .map_err(|error| self.explained(error))?
+            .map_or(Ok(None), |index| self.move_at(position, index))
+    }
+
+    /// A proof shows that every move that keeps a win brings its end nearer, so any will do.
+    fn proved_choice(&mut self, position: &Position, wanted: Wanted) -> Result<Option<Choice>> {
+        let budget = self.searcher.budget.clone();
+        let mut found = budget.within(STEPS_FOR_ONE, || self.go_through(position, wanted, 1))?;
+        if found.is_none() && matches!(wanted, Wanted::Outcome(Outcome::Win) | Wanted::Grundy(_)) {
+            found = match self.pick(position, wanted, 1) {
+                Err(Stop::Limit(limit)) => return Err(limit),
+                picked => {
+                    picked.ok().map(|(choices, _)| choices).filter(|choices| !choices.is_empty())
+                }
+            };
+        }
+        Ok(found.map_or_else(|| self.go_through(position, wanted, 1), Ok)?.pop())
+    }
+
+    /// The first `most` different moves that are as wanted.
+    fn go_through(
+        &mut self,
+        position: &Position,
+        wanted: Wanted,
+        most: usize,
+    ) -> Result<Vec<Choice>> {
+        let (mut choices, mut seen) = (Vec::new(), HashSet::new());
+        let mut memory = self.searcher.budget.reservation("the list of winning moves");
+        self.moves(position, |this, choice| {
+            let is_wanted = match wanted {
+                Wanted::Outcome(outcome) => this.worth(&choice)?.outcome == outcome,
+                Wanted::Grundy(target) => {
+                    this.evaluate_sum(ValueKind::Grundy, &choice.parts)?.grundy == Some(target)
+                }
+            };
+            if is_wanted && seen.insert(choice.clone()) {
+                memory.resize(memory.bytes() + 3 * choice.bytes() as u64)?;
+                choices.push(choice);
+            }
+            Ok(if choices.len() < most { Continue(()) } else { Break(()) })
+        })?;
+        Ok(choices)
+    }
+
+    fn pick(
+        &self,
+        position: &Position,
+        wanted: Wanted,
+        most: usize,
+    ) -> Result<(Vec<Choice>, bool), Stop> {
+        let proofs = self.proofs.borrow();
+        let (proved, _) = proofs.covering(wanted.kind(), position).expect("the position is proved");
+        let target = if let Wanted::Grundy(target) = wanted { target } else { 0 };
+        proved.moves_to(target, (self.rules(), position), most, &self.searcher.budget)
+    }
+
+    fn pick_all(&self, position: &Position, wanted: Wanted) -> Result<Vec<Choice>> {
+        match self.pick(position, wanted, MOST_PICKED) {
+            Ok((choices, true)) => Ok(choices),
+            Ok(_) => {
+                let message =
+                    format!("the limit of {MOST_PICKED} listed winning moves was reached");
+                Err(Error::new(ErrorKind::MemoryLimit, message)
+                    .with_help("without --moves, one is shown"))
+            }
+            Err(Stop::Limit(limit)) => Err(limit),
+            Err(Stop::Declined(refusal)) => {
+                Err(Error::input(format!("the winning moves cannot be listed: {refusal}")))
+            }
+        }
+    }
+
+    fn move_at(&mut self, position: &Position, index: u64) -> Result<Option<Choice>> {
+        self.with_lister(|_, lister| lister.move_at(position, index))
+    }
+
+    fn with_lister<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut MoveLister) -> Result<T>,
+    ) -> Result<T> {
+        let idle = self.lister.take();
+        let mut lister =
+            idle.map_or_else(|| MoveLister::new(self.rules(), &self.searcher.budget), Ok)?;
+        let done = work(self, &mut lister);
+        self.lister = Some(lister);
+        done
+    }
+}
+
+impl Wanted {
+    fn kind(self) -> ValueKind {
+        match self {
+            Self::Outcome(_) => ValueKind::Outcome,
+            Self::Grundy(_) => ValueKind::Grundy,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The methods, and the share of the steps that each gets.
+
+use std::rc::Rc;
+
+use winnable_core::{Entry, FULL_SHARE, Role, Situation, ValueKind, general_methods};
+#[cfg(feature = "native")]
+use winnable_rules::native::{CompiledSearch, Strategy};
+
+use crate::proofs::SharedProofs;
+use crate::proving::{Proving, Technique};
+use crate::reversed::{ReversedSearch, SharedSearcher};
+use crate::subject::Subject;
+#[cfg(feature = "native")]
+use crate::subject::{Backend, TINY};
+
+pub(crate) const REVERSED: &str = "search from the last move";
+
+/// A box of this many positions is not a tiny question.
+#[cfg(feature = "native")]
+pub(crate) const MANY_ROWS: u64 = 1 << 13;
+
+/// Every method. What the shortcuts find is left where the planner can read it.
+pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry<Subject>> {
+    let prover = |technique: Technique| {
+        let proofs = Rc::clone(proofs);
+        Entry {
+            name: technique.name(),
+            role: Role::Shortcut,
+            start: Box::new(move |_, budget| {
+                Box::new(Proving::new(technique, &proofs, exhaustive, budget))
+            }),
+            share: Box::new(move |game, at| {
+                u64::from(technique.suits(game.rules())) * share_of_prover(game, at)
+            }),
+        }
+    };
+    let reversed = Rc::clone(reversed);
+    let mut plan = exhaustive();
+    plan.extend(Technique::ALL.map(prover));
+    plan.extend(general_methods().into_iter().filter(|entry| entry.role == Role::Shortcut));
+    plan.push(Entry {
+        name: REVERSED,
+        role: Role::Shortcut,
+        start: Box::new(move |_, budget| Box::new(ReversedSearch::new(&reversed, budget))),
+        // Plies need every move, in whatever order.
+        share: Box::new(|_, at| {
+            u64::from(at.goal.kind == ValueKind::Outcome) * at.share_of_reordered_search()
+        }),
+    });
+    plan
+}
+
+/// The methods that visit whatever a value rests on, the quickest first.
+pub fn exhaustive() -> Vec<Entry<Subject>> {
+    let mut plan = general_methods();
+    plan.retain(|entry| entry.role == Role::Exhaustive);
+    #[cfg(feature = "native")]
+    plan.insert(0, compiled_search(Strategy::Cheaper));
+    plan
+}
+
+#[cfg(feature = "native")]
+pub fn compiled_search(strategy: Strategy) -> Entry<Subject> {
+    Entry {
+        name: "compiled search",
+        role: Role::Exhaustive,
+        start: Box::new(move |game, budget| {
+            Box::new(CompiledSearch::new(game.rules(), game.interpreted.codec(), strategy, budget))
+        }),
+        share: Box::new(|game, at| match game.backend {
+            _ if at.has_cycles || at.goal.kind == ValueKind::Plies => 0,
+            Backend::Interpreter => 0,
+            Backend::Auto if at.searched < TINY && at.rows() < MANY_ROWS => 0,
+            _ => FULL_SHARE,
+        }),
+    }
+}
+
+/// A proof is likeliest where an int is large, unless it is a set of bits.
+fn share_of_prover(game: &Subject, at: &Situation) -> u64 {
+    let sizes = || at.goal.position.iter().map(|cell| cell.unsigned_abs() as f64 + 1.0);
+    let is_large = sizes().any(|size| size > 1000.0);
+    let is_beyond_search = is_large && sizes().product::<f64>() > 1e10;
+    let are_heaps = !game.uses_bit_masks || at.runs_away;
+    match at.since_failure {
+        _ if !matches!(at.goal.kind, ValueKind::Outcome | ValueKind::Grundy) => 0,
+        Some(steps) => u64::from(steps < if is_large { 1 << 32 } else { 1 << 27 }) * FULL_SHARE,
+        None if is_beyond_search && are_heaps => {
+            if at.own < 1 << 26 {
+                4 * FULL_SHARE
+            } else {
+                FULL_SHARE / 2
+            }
+        }
+        None if at.keeps_pace() => 0,
+        // Most proofs of heaps are quick, and then they come first on every back end.
+        None if is_large && are_heaps && at.rows() < 1 << 10 && at.own < 1 << 20 => FULL_SHARE,
+        None if is_large && are_heaps && at.searched > 1 << 30 => FULL_SHARE / 8,
+        None => 2,
+    }
+}

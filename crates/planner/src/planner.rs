@@ -1,0 +1,142 @@
+//! The one place that every command asks.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use winnable_core::{
+    Attempt, Budget, Error, ErrorKind, Evaluation, Refusal, Result, Stop, Trial, ValueKind,
+};
+use winnable_proof::Statement;
+use winnable_rules::{Expression, MoveLister, Position, Rules, Solver};
+
+use crate::plan;
+use crate::proofs::{Proofs, Proved, SharedProofs};
+use crate::proving::{self, Proving, Technique};
+use crate::reversed::SharedSearcher;
+use crate::searcher::Searcher;
+use crate::subject::Backend;
+
+/// Rules with one choice of constants, and all that has been searched or proved under them.
+pub struct Planner {
+    pub(crate) searcher: Searcher,
+    pub(crate) proofs: SharedProofs,
+    pub(crate) reversed: SharedSearcher,
+    /// It is taken while it is in use.
+    pub(crate) lister: Option<MoveLister>,
+}
+
+/// How the answers so far were found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub trials: Vec<Trial>,
+    /// How each proof was found.
+    pub proofs: Vec<String>,
+    /// Whether the moves were compiled for the general methods or why not, if that was tried.
+    pub compilation: Option<Result<(), Refusal>>,
+}
+
+impl Planner {
+    pub fn new(rules: &Rules, backend: Backend, budget: &Budget) -> Self {
+        Self::with_proofs(rules, backend, Proofs::default(), budget)
+    }
+
+    /// Starts from what has been proved of these rules already.
+    pub fn with_proofs(rules: &Rules, backend: Backend, proofs: Proofs, budget: &Budget) -> Self {
+        let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
+        let searcher = Searcher::new(rules, backend, plan::all(&proofs, &reversed), budget);
+        Self { searcher, proofs, reversed, lister: None }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.searcher.rules
+    }
+
+    /// Says that most of a box of positions, with a range for each field, is about to be asked.
+    pub fn expect_region(&mut self, ranges: &[RangeInclusive<i64>]) {
+        self.searcher.expect_region(ranges);
+    }
+
+    /// It is an error to ask for a kind of value that the game does not have.
+    #[inline]
+    pub fn evaluate(&mut self, kind: ValueKind, position: &Position) -> Result<Evaluation> {
+        if let Some((_, proved)) = self.proofs.borrow().covering(kind, position) {
+            return Ok(proved);
+        }
+        self.searcher.evaluate(kind, position).map_err(|error| self.explained(error))
+    }
+
+    /// The value of a sum of positions. More than one have a Grundy value, whatever is asked.
+    pub fn evaluate_sum(&mut self, kind: ValueKind, sum: &[Position]) -> Result<Evaluation> {
+        match sum {
+            [only] => self.evaluate(kind, only),
+            parts => parts
+                .iter()
+                .try_fold(0, |all, part| Ok(all ^ self.grundy(part)?))
+                .map(Evaluation::of_grundy),
+        }
+    }
+
+    pub(crate) fn grundy(&mut self, position: &Position) -> Result<u64> {
+        Ok(self.evaluate(ValueKind::Grundy, position)?.grundy.expect("that is what was asked"))
+    }
+
+    pub fn is_proved(&self, kind: ValueKind, position: &Position) -> bool {
+        self.proofs.borrow().covering(kind, position).is_some()
+    }
+
+    /// A proof of a statement, whose expressions and `hint` are compiled into `rules`.
+    pub fn prove(
+        rules: &Rules,
+        statement: &Statement,
+        goal: ValueKind,
+        hint: Option<&Expression>,
+        budget: &Budget,
+    ) -> Attempt<Proved> {
+        proving::prove((rules, statement), (goal, hint), plan::exhaustive, budget)
+    }
+
+    /// Gives only the provers their turns, until one takes in the position or all have declined.
+    pub fn prove_around(&mut self, kind: ValueKind, position: &Position) -> Result<()> {
+        let Searcher { rules, budget, .. } = &self.searcher;
+        let suitable = Technique::ALL.into_iter().filter(|technique| technique.suits(rules));
+        let mut provers: std::collections::VecDeque<_> = suitable
+            .map(|technique| {
+                (Proving::new(technique, &self.proofs, plan::exhaustive, budget), 1 << 24)
+            })
+            .collect();
+        while let Some((mut prover, steps)) = provers.pop_front() {
+            match budget.attempt_within(steps, || prover.cover(rules, kind, position)) {
+                Ok(None) => provers.push_back((prover, 2 * steps)),
+                Err(Stop::Limit(limit)) => return Err(limit),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn report(&self) -> Report {
+        let scheduler = self.searcher.scheduler.as_ref();
+        Report {
+            trials: self.searcher.log(),
+            proofs: self.proofs.borrow().0.iter().map(|proved| proved.method.clone()).collect(),
+            compilation: scheduler.and_then(|scheduler| scheduler.game.compilation()),
+        }
+    }
+
+    /// Adds what was tried, and what to try next, to the error of a limit.
+    #[cold]
+    pub(crate) fn explained(&mut self, error: Error) -> Error {
+        let flag = match error.kind() {
+            ErrorKind::TimeLimit => "--time-limit",
+            ErrorKind::MemoryLimit => "--memory-limit",
+            _ => return error,
+        };
+        let Some(scheduler) = &mut self.searcher.scheduler else { return error };
+        match scheduler.with_log(error) {
+            error if error.help().is_some() => error,
+            error => error.with_help(format!(
+                "raise {flag}, or look for a formula in smaller positions with `winnable guess`"
+            )),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The provers, as methods for a position and as the way to prove a whole statement.
+
+use std::rc::Rc;
+
+use winnable_core::{
+    Advance, Attempt, Budget, Entry, Evaluation, Goal, Method, Player, Refusal, Result, Stop,
+    ValueKind,
+};
+use winnable_proof::{Bound, PeriodSearch, Proof, ProofSearch, Statement};
+use winnable_rules::{Datum, Expression, Kind, Position, Rules};
+
+use crate::proofs::{Proved, SharedProofs};
+use crate::searcher::Searcher;
+use crate::subject::{Backend, Subject};
+
+/// The methods that give a prover the values of small positions.
+pub(crate) type SmallPlan = fn() -> Vec<Entry<Subject>>;
+
+/// A search for a proof. After a pause, calling it again goes on.
+type Prover = Box<dyn FnMut() -> Attempt<Proved>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Technique {
+    Period,
+    Automata,
+    /// The small ints of a position may be parameters of the game, which make it linear.
+    AutomataWithParameters,
+}
+
+impl Technique {
+    pub const ALL: [Self; 3] = [Self::Period, Self::Automata, Self::AutomataWithParameters];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Period => "a proof by a period",
+            Self::Automata => "a proof by automata",
+            Self::AutomataWithParameters => "a proof by automata with the small ints fixed",
+        }
+    }
+
+    pub fn suits(self, rules: &Rules) -> bool {
+        let outline = &rules.outline;
+        let is_one_int =
+            matches!(&outline.fields[..], [only] if outline.kind(only) == Kind::Unknown);
+        let is_one_heap = is_one_int && !rules.style.sided && !rules.style.scoring;
+        match self {
+            Self::Period => is_one_heap,
+            // The automata take no splits, so their refusal would say less.
+            Self::Automata => !(is_one_heap && rules.style.splits),
+            Self::AutomataWithParameters => !is_one_int,
+        }
+    }
+
+    /// A statement that takes in the position.
+    fn statement(self, Position { turn, fields }: &Position) -> Attempt<Statement> {
+        fn varies(bound: &Bound) -> bool {
+            match bound {
+                Bound::Tuple(items) => items.iter().any(varies),
+                bound => matches!(bound, Bound::AtLeast(_)),
+            }
+        }
+        let statement = match (self, &fields[..]) {
+            (Self::Period, [Datum::Int(0..)]) | (Self::Automata, _) => {
+                Statement::around(*turn, fields)
+            }
+            (Self::Period, _) => {
+                return Err(Stop::declined("the position is no heap of 0 or more"));
+            }
+            _ => Statement::with_small_ints_fixed(*turn, fields),
+        };
+        if !statement.bounds.iter().any(varies) {
+            return Err(Stop::declined("the position has no large int"));
+        }
+        Ok(statement)
+    }
+
+    fn prover(
+        self,
+        (rules, statement): (&Rules, &Statement),
+        (goal, hint): (ValueKind, Option<&Expression>),
+        plan: SmallPlan,
+        budget: &Budget,
+    ) -> Prover {
+        // The back end is always the same, so that the steps of a proof are too.
+        let solver = Box::new(Searcher::new(rules, Backend::Auto, plan(), budget));
+        if self != Self::Period {
+            let mut search = ProofSearch::new((rules, statement), goal, hint, solver, budget);
+            return Box::new(move || {
+                let proof = Proof::by_induction(&mut search)?;
+                Ok(Proved { method: proof.method(), proof, repetition: None })
+            });
+        }
+        let mut search = PeriodSearch::new(rules, goal, solver, budget);
+        let (rules, statement, budget) = (rules.clone(), statement.clone(), budget.clone());
+        Box::new(move || {
+            let period = search.run()?;
+            let proof = Proof::periodic(&rules, &statement, &period, &budget)?;
+            Ok(Proved { proof, method: period.method().into(), repetition: Some(period.least) })
+        })
+    }
+}
+
+/// A proof of a statement: by a period if there is one, as that says more. A `hint` is a claim that
+/// may serve as the candidate.
+pub(crate) fn prove(
+    subject: (&Rules, &Statement),
+    goal: (ValueKind, Option<&Expression>),
+    plan: SmallPlan,
+    budget: &Budget,
+) -> Attempt<Proved> {
+    let mut attempt = Err(Stop::declined("no prover suits these rules"));
+    for technique in [Technique::Period, Technique::Automata] {
+        if technique.suits(subject.0) && matches!(attempt, Err(Stop::Declined(_))) {
+            attempt = technique.prover(subject, goal, plan, budget)();
+        }
+    }
+    attempt
+}
+
+/// Proves a statement that takes in the goal.
+pub(crate) struct Proving {
+    technique: Technique,
+    proofs: SharedProofs,
+    plan: SmallPlan,
+    attempt: Option<Attempted>,
+    position: Position,
+    budget: Budget,
+}
+
+struct Attempted {
+    of: (ValueKind, Player, Vec<Bound>),
+    prover: Result<Prover, Refusal>,
+}
+
+impl Proving {
+    pub fn new(
+        technique: Technique,
+        proofs: &SharedProofs,
+        plan: SmallPlan,
+        budget: &Budget,
+    ) -> Self {
+        let position = Position { turn: Player::First, fields: Vec::new() };
+        Self {
+            technique,
+            proofs: Rc::clone(proofs),
+            plan,
+            attempt: None,
+            position,
+            budget: budget.clone(),
+        }
+    }
+
+    pub fn cover(
+        &mut self,
+        rules: &Rules,
+        kind: ValueKind,
+        position: &Position,
+    ) -> Attempt<Evaluation> {
+        let known = |proofs: &SharedProofs| Some(proofs.borrow().covering(kind, position)?.1);
+        if let Some(value) = known(&self.proofs) {
+            return Ok(value);
+        }
+        let statement = self.technique.statement(position)?;
+        let of = (kind, statement.turn, statement.bounds.clone());
+        self.attempt.take_if(|attempt| attempt.of != of);
+        let Attempted { prover, .. } = self.attempt.get_or_insert_with(|| {
+            let prover =
+                self.technique.prover((rules, &statement), (kind, None), self.plan, &self.budget);
+            Attempted { of, prover: Ok(prover) }
+        });
+        let refusal = match prover.as_mut().map_err(|refusal| refusal.clone())?() {
+            Ok(proved) => {
+                self.proofs.borrow_mut().0.push(Rc::new(proved));
+                Refusal::new("the proof leaves out this position")
+            }
+            Err(Stop::Declined(refusal)) => refusal,
+            Err(limit) => return Err(limit),
+        };
+        *prover = Err(refusal.clone());
+        known(&self.proofs).ok_or(refusal.into())
+    }
+}
+
+impl Method<Subject> for Proving {
+    fn advance(&mut self, game: &mut Subject, goal: &Goal) -> Result<Advance> {
+        let empty = Position { turn: Player::First, fields: Vec::new() };
+        let mut position = std::mem::replace(&mut self.position, empty);
+        game.interpreted.decode(goal.position, &mut position)?;
+        let value = self.cover(game.rules(), goal.kind, &position);
+        self.position = position;
+        Advance::of(value)
+    }
+
+    fn known(&mut self, game: &mut Subject, goal: &Goal) -> Option<Evaluation> {
+        let proofs = self.proofs.borrow();
+        proofs.0.first()?;
+        game.interpreted.decode(goal.position, &mut self.position).ok()?;
+        Some(proofs.covering(goal.kind, &self.position)?.1)
+    }
+}

@@ -1,0 +1,98 @@
+//! A scheduler of methods, asked in the values that users give.
+
+use std::ops::RangeInclusive;
+
+use winnable_core::{Budget, Entry, ErrorKind, Evaluation, Result, Scheduler, Trial, ValueKind};
+use winnable_rules::{InterpretedGame, Position, Rules, Solver};
+
+use crate::subject::{Backend, Subject};
+
+/// Values are kept between questions, and after an error too.
+pub struct Searcher {
+    pub(crate) rules: Rules,
+    pub(crate) backend: Backend,
+    pub(crate) budget: Budget,
+    /// Until the first position shows how to lay positions out.
+    plan: Vec<Entry<Subject>>,
+    pub(crate) scheduler: Option<Scheduler<Subject>>,
+    region: Option<Vec<RangeInclusive<i64>>>,
+    cells: Vec<i64>,
+}
+
+impl Searcher {
+    pub fn new(
+        rules: &Rules,
+        backend: Backend,
+        plan: Vec<Entry<Subject>>,
+        budget: &Budget,
+    ) -> Self {
+        let (rules, budget) = (rules.clone(), budget.clone());
+        Self { rules, backend, budget, plan, scheduler: None, region: None, cells: Vec::new() }
+    }
+
+    /// Asks about a position's cells, starting afresh for as long as something does not fit them.
+    #[inline]
+    pub(crate) fn ask<T>(
+        &mut self,
+        position: &Position,
+        ask: impl Fn(&mut Scheduler<Subject>, &[i64]) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            let Some(scheduler) = &mut self.scheduler else {
+                self.start(position)?;
+                continue;
+            };
+            let encoded = scheduler.game.interpreted.encode(position, &mut self.cells);
+            match encoded.and_then(|()| ask(scheduler, &self.cells)) {
+                Err(misfit) if misfit.kind() == ErrorKind::Misfit => {
+                    scheduler.game.widen();
+                    scheduler.restart();
+                    self.pass_region_on();
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    /// What each method that was started has done.
+    pub fn log(&self) -> Vec<Trial> {
+        self.scheduler.as_ref().map(Scheduler::log).unwrap_or_default()
+    }
+
+    #[cold]
+    fn start(&mut self, opening: &Position) -> Result<()> {
+        let interpreted = InterpretedGame::new(&self.rules, opening, &self.budget)?;
+        let subject = Subject::new(interpreted, self.backend, &self.budget);
+        self.scheduler =
+            Some(Scheduler::new(subject, std::mem::take(&mut self.plan), &self.budget));
+        self.pass_region_on();
+        Ok(())
+    }
+
+    fn pass_region_on(&mut self) {
+        if let (Some(scheduler), Some(ranges)) = (&mut self.scheduler, &self.region) {
+            let turns = self.rules.style.sided.then_some(0..=1);
+            scheduler.expect_region(turns.into_iter().chain(ranges.iter().cloned()).collect());
+        }
+    }
+}
+
+impl Solver for Searcher {
+    #[inline]
+    fn evaluate(&mut self, kind: ValueKind, position: &Position) -> Result<Evaluation> {
+        match kind {
+            ValueKind::Grundy => self.rules.require_normal_play("a Grundy value")?,
+            ValueKind::Score if !self.rules.style.scoring => {
+                let message = "this game has no score, as its rules never use `gain`";
+                return Err(winnable_core::Error::input(message));
+            }
+            _ => {}
+        }
+        self.ask(position, |scheduler, cells| scheduler.evaluate(kind, cells))
+    }
+
+    fn expect_region(&mut self, ranges: &[RangeInclusive<i64>]) {
+        self.region = Some(ranges.to_vec());
+        self.pass_region_on();
+    }
+}

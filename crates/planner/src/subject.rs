@@ -1,0 +1,120 @@
+//! What the methods work on: the rules as a game, whose moves are compiled once that pays.
+
+#[cfg(feature = "native")]
+use winnable_core::Stop;
+use winnable_core::{Budget, Expansion, Form, Game, Moves, Refusal, Result};
+#[cfg(feature = "native")]
+use winnable_rules::native::Expander;
+use winnable_rules::{InterpretedGame, Rules};
+
+/// Compiling takes milliseconds, so a question that takes fewer steps than this is interpreted.
+pub(crate) const TINY: u64 = 1 << 20;
+
+/// What runs the rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// The interpreter for a tiny question, else native code.
+    #[default]
+    Auto,
+    Interpreter,
+    Native,
+}
+
+pub struct Subject {
+    pub interpreted: InterpretedGame,
+    pub(crate) backend: Backend,
+    /// The steps that the interpreter has taken to expand positions.
+    steps: u64,
+    #[cfg(feature = "native")]
+    expander: Option<Result<Expander, Refusal>>,
+    pub(crate) uses_bit_masks: bool,
+    budget: Budget,
+}
+
+impl Subject {
+    pub(crate) fn new(interpreted: InterpretedGame, backend: Backend, budget: &Budget) -> Self {
+        Self {
+            uses_bit_masks: interpreted.rules().uses_bit_masks(),
+            interpreted,
+            backend: if cfg!(feature = "native") { backend } else { Backend::Interpreter },
+            steps: 0,
+            #[cfg(feature = "native")]
+            expander: None,
+            budget: budget.clone(),
+        }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        self.interpreted.rules()
+    }
+
+    pub(crate) fn widen(&mut self) {
+        self.interpreted.widen();
+        #[cfg(feature = "native")]
+        self.expander.take();
+    }
+
+    /// Whether the moves are compiled or why not, if that has been tried.
+    pub(crate) fn compilation(&self) -> Option<Result<(), Refusal>> {
+        #[cfg(feature = "native")]
+        if let Some(expander) = &self.expander {
+            return Some(expander.as_ref().map(drop).map_err(Refusal::clone));
+        }
+        None
+    }
+
+    /// `None` if the interpreter must expand the position.
+    #[cfg(feature = "native")]
+    #[inline]
+    fn expand_natively(
+        &mut self,
+        position: &[i64],
+        moves: &mut Moves,
+    ) -> Result<Option<Expansion>> {
+        let expander = match (&mut self.expander, self.backend) {
+            (Some(expander), _) => expander,
+            (_, Backend::Interpreter) => return Ok(None),
+            // The first tiny question's worth may have been all that compiled search left to do.
+            (_, Backend::Auto) if self.steps < 2 * TINY => return Ok(None),
+            (none, _) => {
+                let (rules, codec) = (self.interpreted.rules(), self.interpreted.codec());
+                none.insert(match Expander::new(rules, codec, &self.budget) {
+                    Ok(expander) => Ok(expander),
+                    Err(Stop::Declined(refusal)) => Err(refusal),
+                    Err(Stop::Limit(limit)) => return Err(limit),
+                })
+            }
+        };
+        let Ok(expander) = expander else { return Ok(None) };
+        let expansion = expander.expand(position, moves)?;
+        if expansion.is_none() {
+            moves.rewind();
+        }
+        Ok(expansion)
+    }
+}
+
+impl Game for Subject {
+    fn form(&self) -> Form {
+        self.interpreted.form()
+    }
+
+    fn expand(&mut self, position: &[i64], moves: &mut Moves) -> Result<Expansion> {
+        #[cfg(feature = "native")]
+        if let Some(expansion) = self.expand_natively(position, moves)? {
+            return Ok(expansion);
+        }
+        let before = self.budget.steps();
+        let expansion = self.interpreted.expand(position, moves);
+        self.steps += self.budget.steps() - before + 16;
+        expansion
+    }
+
+    fn describe(&mut self, position: &[i64]) -> String {
+        self.interpreted.describe(position)
+    }
+
+    fn fork(&mut self, budget: &Budget) -> Option<Box<dyn Game + Send>> {
+        Some(Box::new(Self::new(self.interpreted.copy(budget).ok()?, self.backend, budget)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Counts and sums over a box of positions, in native code.
+
+use winnable_core::{Result, Scheduler, Score, ValueKind, View};
+use winnable_rules::native::{CellValues, Tally};
+use winnable_rules::{Datum, Position, Shape, Solver};
+
+use crate::plan::MANY_ROWS;
+use crate::planner::Planner;
+use crate::searcher::Searcher;
+use crate::subject::{Backend, Subject};
+
+impl Searcher {
+    /// The expressions must be in these rules, and over their fields. `None` if the rows must be
+    /// gone through one by one.
+    pub fn total(&mut self, tally: &Tally) -> Result<Option<i128>> {
+        let rows =
+            tally.ranges.iter().map(|range| range.end().abs_diff(*range.start()).saturating_add(1));
+        let is_tiny =
+            self.backend == Backend::Auto && rows.fold(1, u64::saturating_mul) < MANY_ROWS;
+        if is_tiny || self.backend == Backend::Interpreter {
+            return Ok(None);
+        }
+        self.expect_region(tally.ranges);
+        let fields = tally.ranges.iter().map(|range| Datum::Int(*range.start())).collect();
+        let (rules, budget) = (self.rules.clone(), self.budget.clone());
+        self.ask(&Position { turn: tally.turn, fields }, |scheduler, _| {
+            match scheduler.game.interpreted.codec().shapes.iter().all(|shape| *shape == Shape::Int)
+            {
+                true => tally.run(&rules, &mut Values(scheduler), &budget),
+                false => Ok(None),
+            }
+        })
+    }
+}
+
+impl Planner {
+    /// As [`Searcher::total`].
+    pub fn total(&mut self, tally: &Tally) -> Result<Option<i128>> {
+        self.searcher.total(tally).map_err(|error| self.explained(error))
+    }
+}
+
+struct Values<'a>(&'a mut Scheduler<Subject>);
+
+impl CellValues for Values<'_> {
+    #[inline]
+    fn value(&mut self, kind: ValueKind, position: &[i64]) -> Result<Option<i64>> {
+        let value = self.0.evaluate(kind, position)?;
+        Ok(match (kind, value.score) {
+            (ValueKind::Grundy, _) => value.grundy.map(|grundy| grundy as i64),
+            (_, Some(Score::Points(points))) => Some(points),
+            (_, Some(_)) => None,
+            _ => Some(value.outcome as i64 - 1),
+        })
+    }
+
+    #[inline]
+    fn view(&self, kind: ValueKind) -> Option<View> {
+        self.0.view(kind)
+    }
+}

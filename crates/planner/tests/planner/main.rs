@@ -1,0 +1,30 @@
+//! Every method against the plain interpreted search.
+
+mod lattices;
+#[cfg(feature = "native")]
+mod native;
+mod order;
+#[cfg(feature = "native")]
+#[path = "../../../rules/tests/language/programs.rs"]
+mod programs;
+mod shapes;
+
+use winnable_core::{Budget, Limits, Player, Result, Source};
+use winnable_rules::{Datum, Outline, Position, Rules};
+
+/// How many random cases to try. `WINNABLE_ROUNDS` multiplies it, for a long run.
+fn rounds(usual: u64) -> u64 {
+    usual * std::env::var("WINNABLE_ROUNDS").map_or(1, |factor| factor.parse().unwrap())
+}
+
+fn small_budget() -> Budget {
+    Budget::new(Limits { memory: Some(200 << 20), ..Limits::default() }, None)
+}
+
+fn load(source: &str, budget: &Budget) -> Result<Rules> {
+    Outline::parse(Source::new("rules.py", source))?.load(&[], budget)
+}
+
+fn at(ints: &[i64]) -> Position {
+    Position { turn: Player::First, fields: ints.iter().copied().map(Datum::Int).collect() }
+}

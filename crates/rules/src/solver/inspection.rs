@@ -1,0 +1,69 @@
+//! What can be told of the rules from the operations that they use.
+
+use crate::Rules;
+use crate::ir::{Builtin, CompareOp, Expr, ExprKind, Method, Stmt, StmtKind};
+use crate::runtime::{Heap, Tag, Value};
+
+impl Rules {
+    /// Whether `moves`, or what it calls, takes ints apart bit by bit, as with a set or a board.
+    pub fn uses_bit_masks(&self) -> bool {
+        use crate::ir::BinaryOp::{BitAnd, BitOr, BitXor};
+        let called = std::cell::RefCell::new(vec![self.moves.function]);
+        let is_bitwise = |expr: &Expr| match expr.kind {
+            ExprKind::Binary(op, _) | ExprKind::InPlace(op, _) => {
+                matches!(op, BitAnd | BitOr | BitXor)
+            }
+            ExprKind::Call(function, _) if !called.borrow().contains(&function) => {
+                called.borrow_mut().push(function);
+                false
+            }
+            _ => false,
+        };
+        let mut functions = (0..).map_while(|index| called.borrow().get(index).copied());
+        functions.any(|function| any_in_block(&self.program.function(function).body, &is_bitwise))
+    }
+}
+
+/// Whether a field's `True` may be kept as 1, which lets `flag=0` and `yield not flag` share a cell.
+/// Only a test of identity or type, or making text, tells `True` from 1.
+pub(super) fn is_lenient(rules: &Rules) -> bool {
+    let is_no_number =
+        |operand: &Expr| matches!(operand.kind, ExprKind::Const(value) if value.as_int().is_none());
+    let tells = |expr: &Expr| match &expr.kind {
+        ExprKind::Compare(CompareOp::Is | CompareOp::IsNot, both) => !both.iter().any(is_no_number),
+        ExprKind::Builtin(
+            Builtin::ToStr | Builtin::Repr | Builtin::Format | Builtin::HasTag,
+            _,
+        )
+        | ExprKind::Method(Method::Format, _) => true,
+        ExprKind::Const(value) => holds_template(&rules.heap, *value),
+        _ => false,
+    };
+    !rules.program.functions.iter().any(|function| any_in_block(&function.body, &tells))
+}
+
+/// Whether a literal has a string, at any depth, that `%` could fill in.
+fn holds_template(heap: &Heap, literal: Value) -> bool {
+    let among = |cells| heap.items(cells).any(|item| holds_template(heap, item));
+    match literal.tag {
+        Tag::Str => heap.words(literal.run()).contains(&i64::from(b'%')),
+        Tag::Tuple => among(literal.run()),
+        Tag::List | Tag::Set | Tag::FrozenSet => among(heap.contents(literal)),
+        Tag::Dict => among(heap.contents(literal)) || among(heap.dict_values(literal)),
+        _ => false,
+    }
+}
+
+/// The message of a failure is left out, as it changes no answer.
+fn any_in_block(block: &[Stmt], test: &impl Fn(&Expr) -> bool) -> bool {
+    block.iter().filter(|statement| !matches!(statement.kind, StmtKind::Fail(_))).any(|statement| {
+        statement.operands().any(|operand| any_in(operand, test))
+            || statement.blocks().any(|inner| any_in_block(inner, test))
+    })
+}
+
+fn any_in(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    matches!(&expr.kind, ExprKind::Block(block, _) if any_in_block(block, test))
+        || test(expr)
+        || expr.operands().iter().any(|operand| any_in(operand, test))
+}
