@@ -40,7 +40,8 @@ impl Rules {
         budget: &Budget,
     ) -> Result<Expression> {
         let (mut program, mut heap) = (Program::clone(&self.program), self.heap.fork(budget)?);
-        let expr = syntax::parse_expression(&source, program.sources.len() as u32)?;
+        let (expr, _memory) =
+            syntax::parse_expression(&source, program.sources.len() as u32, budget)?;
         program.sources.push(source);
         let parameters = [&["turn".into()], names].concat();
         let (function, facts) = lower::expression(
@@ -83,7 +84,7 @@ impl Expression {
 /// Evaluates an expression that has only the built-ins to call on, such as `10**18` or `1, 2, 3`.
 /// `1e9` is an exact int here.
 pub fn constant_expression(source: Source, budget: &Budget) -> Result<Datum> {
-    let expr = syntax::parse_expression(&source, 0)?;
+    let (expr, _memory) = syntax::parse_expression(&source, 0, budget)?;
     let (mut program, mut heap) =
         (Program { sources: vec![source], ..Program::default() }, Heap::new(budget));
     let (function, _) = lower::expression(expr, &[], None, &mut program, &mut heap, budget)?;

@@ -19,7 +19,7 @@ pub mod runtime;
 mod solver;
 mod syntax;
 mod traversal;
-mod usage;
+mod types;
 
 pub use datum::{Datum, Verdict};
 pub use expression::{Evaluated, Expression, constant_expression};
@@ -32,4 +32,4 @@ pub use rules::{Entry, Rules};
 pub use solver::{
     Choice, Codec, InterpretedGame, MoveLister, Position, Shape, Solver, Step, Worth,
 };
-pub use usage::Kind;
+pub use types::{Container, Kind, Text, Type, Types};

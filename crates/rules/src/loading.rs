@@ -8,15 +8,16 @@ use winnable_core::{Budget, Error, Form, Player, Result};
 use crate::ir::{self, ExprKind, FunctionId, FunctionKind, Label, Program, StmtKind, Stream, Var};
 use crate::lower::{self, Namespace};
 use crate::runtime::{Heap, Tag, Value};
-use crate::{Datum, Entry, Machine, Outline, Rules, Verdict};
+use crate::{Datum, Entry, Machine, Outline, Rules, Type, Verdict};
 
 impl Outline {
     /// Compiles the rules and runs their top-level code, with some of its assignments replaced.
     pub fn load(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<Rules> {
-        let replacements: Vec<_> = constants
-            .iter()
-            .map(|(name, value)| (name.clone(), self.shaped_like_constant(name, value.clone())))
-            .collect();
+        let types = &self.types()?.constants;
+        let shaped = |(name, value): &(String, Datum)| {
+            (name.clone(), types.get(name).unwrap_or(&Type::Unknown).shape_constant(value.clone()))
+        };
+        let replacements: Vec<_> = constants.iter().map(shaped).collect();
         let mut program = Program { sources: vec![self.source.clone()], ..Program::default() };
         let mut heap = Heap::new(budget);
         let given = lower::Constants { all: &self.replaceable, values: Some(&replacements) };

@@ -27,6 +27,7 @@ mod game;
 pub mod graph;
 pub mod judge;
 mod limits;
+mod number;
 pub mod octal;
 mod plot;
 mod question;

@@ -31,13 +31,8 @@ impl Lowerer<'_> {
                 // What cannot be compiled, such as `int(input())`, may yet be replaced.
                 return match self.expr(value) {
                     Ok(value) => self.write_name(name, *span, value),
-                    Err(error) => {
-                        if error.is_limit() {
-                            Err(error)
-                        } else {
-                            Ok(())
-                        }
-                    }
+                    Err(error) if error.is_limit() => Err(error),
+                    Err(_) => Ok(()),
                 };
             }
         }

@@ -15,6 +15,9 @@ use super::{Lowerer, Meaning};
 use crate::ir::{CompareOp, Expr, Span};
 use crate::syntax::{self, Def, ExprKind as Syntax, Name, Node, Stmt, StmtKind};
 
+/// A use of a rebound name nests as deep as the name has meanings.
+const MAX_MEANINGS: usize = 32;
+
 /// A name whose meaning depends on which statements have run.
 #[derive(Clone, Debug)]
 pub(super) struct Rebound {
@@ -87,7 +90,7 @@ impl Lowerer<'_> {
         let mut functions = Vec::new();
         for (name, binders) in order.iter().filter_map(|name| Some((name, names.get(name)?))) {
             let meaning =
-                if binders.is_rebound { self.rebind(name, binders) } else { binders.last() };
+                if binders.is_rebound { self.rebind(name, binders)? } else { binders.last() };
             self.declare(name, meaning);
             for binder in &binders.all {
                 if let (Meaning::Function(id), StmtKind::Def(def)) =
@@ -182,18 +185,22 @@ impl Lowerer<'_> {
         })
     }
 
-    fn rebind(&mut self, name: &str, binders: &Binders) -> Meaning {
+    fn rebind(&mut self, name: &str, binders: &Binders) -> Result<Meaning> {
         let mut meanings = vec![binders.before];
         for binder in &binders.all {
             if !meanings.contains(&Some(binder.meaning)) {
                 meanings.push(Some(binder.meaning));
+            }
+            if meanings.len() > MAX_MEANINGS + 1 {
+                let message = format!("`{name}` is defined more than {MAX_MEANINGS} times");
+                return Err(self.error(binder.statement.span, message).with_help("use more names"));
             }
         }
         let span = binders.all[0].statement.span;
         let selector = self.declare_hidden(&format!("{name}%which"), span);
         self.write(selector, int(0, span));
         self.rebound.push(Rebound { selector, meanings });
-        Meaning::Rebound(self.rebound.len() - 1)
+        Ok(Meaning::Rebound(self.rebound.len() - 1))
     }
 
     /// Notes that a statement has just given a name this meaning.

@@ -50,6 +50,9 @@ const NODES_PER_CHECK: usize = 1 << 12;
 /// What a node of the IR takes, with the slack of the list that holds it.
 const BYTES_PER_NODE: usize = 2 * size_of::<ir::Expr>();
 
+/// What a function takes besides: its signature, its variables and its place in the scopes.
+const BYTES_PER_FUNCTION: usize = 4 << 10;
+
 /// A top-level name that a question may give a value.
 #[derive(Clone, Debug)]
 pub(crate) struct Constant {
@@ -118,12 +121,17 @@ pub(crate) struct Module {
     pub uses: Uses,
     /// Pays for the IR.
     pub memory: Reservation,
+    definitions: HashMap<*const syntax::Def, FunctionId>,
     rebound: Vec<definitions::Rebound>,
     optional_uses: Vec<(usize, Uses)>,
     top_level_nodes: usize,
 }
 
 impl Module {
+    pub fn function(&self, def: &syntax::Def) -> Option<FunctionId> {
+        self.definitions.get(&&raw const *def).copied()
+    }
+
     /// Takes in which statements the top level ran, and drops its code.
     pub fn settle(&mut self, globals: &[Value], program: &mut Program) {
         self.namespace.settle(&self.rebound, globals);
@@ -157,6 +165,7 @@ pub(crate) fn module(
             namespace: lowerer.namespace(),
             uses: lowerer.style,
             memory: replace(&mut lowerer.memory, budget.reservation("")),
+            definitions: take(&mut lowerer.definitions),
             rebound: take(&mut lowerer.rebound),
             optional_uses: take(&mut lowerer.optional_uses),
             top_level_nodes: lowerer.top_level_nodes,
@@ -260,7 +269,9 @@ impl Lowerer<'_> {
         self.top_level_nodes += usize::from(self.at_top_level());
         if self.nodes.is_multiple_of(NODES_PER_CHECK) {
             self.budget.check()?;
-            self.memory.resize((self.nodes * BYTES_PER_NODE) as u64)?;
+            self.memory.resize(
+                (self.nodes * BYTES_PER_NODE + self.signatures.len() * BYTES_PER_FUNCTION) as u64,
+            )?;
         }
         if self.nodes > MAX_NODES {
             return Err(self.error(span, "the rules are too large to compile"));

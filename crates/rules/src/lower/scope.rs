@@ -138,7 +138,10 @@ impl Lowerer<'_> {
         if let Some(name) = bound.nonlocals.first() {
             return Err(self.error(name.span, "`nonlocal` belongs in a nested function"));
         }
-        let given = self.constants.values.unwrap_or_default().iter().map(|(name, _)| name);
+        let given: Vec<_> = match self.constants.values {
+            Some(values) => values.iter().map(|(name, _)| name).collect(),
+            None => self.constants.all.iter().map(|constant| &constant.name).collect(),
+        };
         for name in bound.variables.iter().map(|name| &name.text).chain(given) {
             if self.own(name).is_none() {
                 self.declare_global(name);

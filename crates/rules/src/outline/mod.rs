@@ -7,12 +7,11 @@ use std::sync::Arc;
 
 use winnable_core::{Budget, Error, Result, Source};
 
-use crate::Datum;
-use crate::ir::Span;
-use crate::lower::Constant;
-use crate::syntax::{
-    self, Collection, Def, Dialect, Expr, ExprKind, Node, Passing, Stmt, StmtKind, bound_names,
-};
+use crate::ir::{Program, Span};
+use crate::lower::{self, Constant};
+use crate::runtime::Heap;
+use crate::syntax::{self, Def, Node, Passing, Stmt, StmtKind, bound_names};
+use crate::types::{Entries, Kind, Type, Types, infer};
 
 /// What can be told of a rules file before its constants are set.
 #[derive(Clone, Debug)]
@@ -24,6 +23,9 @@ pub struct Outline {
     pub inputs: Option<Vec<String>>,
     /// The top-level names that may be replaced.
     pub constants: Vec<String>,
+    /// The memory that it takes, which counts towards the limit of each question.
+    pub bytes: u64,
+    types: Result<Arc<Types>>,
     pub(crate) replaceable: Arc<[Constant]>,
     pub(crate) module: Arc<[Stmt]>,
 }
@@ -35,17 +37,60 @@ impl Outline {
     }
 
     pub fn parse_within(source: Source, budget: &Budget) -> Result<Self> {
-        budget.check()?;
-        let module: Arc<[Stmt]> = syntax::parse_module(&source, Dialect::Python)?.into();
+        let (module, memory) = syntax::parse_rules(&source, budget)?;
+        let (module, bytes): (Arc<[Stmt]>, _) = (module.into(), memory.bytes());
         let replaceable: Arc<[Constant]> = constants::constants(&module).into();
         let constants = replaceable.iter().map(|constant| constant.name.clone()).collect();
+        let (fields, inputs, types) = (Vec::new(), None, Ok(Arc::default()));
         let mut outline =
-            Self { source, fields: Vec::new(), inputs: None, constants, replaceable, module };
+            Self { source, fields, inputs, constants, bytes, types, replaceable, module };
         outline.fields = outline.shared_parameters("moves")?.ok_or_else(|| outline.no_moves())?;
         outline.inputs = outline.shared_parameters("start")?;
         outline.check_entries()?;
         outline.lint()?;
+        outline.types = match outline.infer_types(budget) {
+            Err(error) if error.is_limit() => return Err(error),
+            types => types.map(Arc::new),
+        };
         Ok(outline)
+    }
+
+    /// Fails if the rules cannot be compiled, whatever their constants.
+    pub fn types(&self) -> Result<&Types> {
+        self.types.as_deref().map_err(Error::clone)
+    }
+
+    /// Of the field with this name, or else the input.
+    pub fn kind(&self, name: &str) -> Kind {
+        let Ok(types) = &self.types else { return Kind::Unknown };
+        let inputs = self.inputs.iter().flatten().zip(&types.inputs);
+        let mut all = self.fields.iter().zip(&types.fields).chain(inputs);
+        all.find(|(known, _)| *known == name).map_or(Kind::Unknown, |(_, found)| found.kind())
+    }
+
+    fn infer_types(&self, budget: &Budget) -> Result<Types> {
+        let mut program = Program { sources: vec![self.source.clone()], ..Program::default() };
+        let mut heap = Heap::new(budget);
+        let constants = lower::Constants { all: &self.replaceable, values: None };
+        let module = lower::module(&self.module, constants, &mut program, &mut heap, budget)?;
+        let functions = |name| self.defs(name).filter_map(|def| module.function(def)).collect();
+        let annotations = |name| {
+            let parameters = self.defs(name).take(1).flat_map(|def| &def.parameters);
+            parameters.filter(|it| it.name.text != "turn").map(|it| it.is_str).collect()
+        };
+        let entries = Entries {
+            top_level: module.top_level,
+            moves: functions("moves"),
+            result: functions("result"),
+            start: functions("start"),
+            positions: functions("positions"),
+            fields: annotations("moves"),
+            inputs: annotations("start"),
+        };
+        let mut types = infer(&program, &heap, &entries, budget)?;
+        let settings = constants::SETTINGS.map(String::from).into_iter();
+        types.constants.extend(settings.zip([Type::Bool, Type::Verdict]));
+        Ok(types)
     }
 
     /// The top-level `def`s that may be the last of this name to run.
@@ -70,18 +115,6 @@ impl Outline {
             }
         }
         Ok(shared)
-    }
-
-    /// The value that the file itself gives to a constant.
-    fn definition(&self, name: &str) -> Option<&Expr> {
-        self.module.iter().find_map(|statement| match &statement.kind {
-            StmtKind::Assign(targets, value)
-                if targets.iter().any(|target| target.as_name() == Some(name)) =>
-            {
-                Some(value)
-            }
-            _ => None,
-        })
     }
 
     pub(crate) fn error(&self, span: Span, message: impl Into<String>) -> Error {
@@ -160,48 +193,8 @@ impl Outline {
     fn is_reordering(&self, names: &[String]) -> bool {
         names != self.fields && names.iter().all(|name| self.fields.contains(name))
     }
-
-    /// A replacement for a constant, as the same kind of collection that the file has there.
-    pub(crate) fn shaped_like_constant(&self, name: &str, value: Datum) -> Datum {
-        let model = self.definition(name);
-        match (model.and_then(collection), value) {
-            (Some(_), single @ (Datum::Int(_) | Datum::Bool(_))) => {
-                shaped_like(model, Datum::Tuple(vec![single]))
-            }
-            (_, value) => shaped_like(model, value),
-        }
-    }
 }
 
 fn functions(block: &[Stmt]) -> Vec<&Def> {
     bound_names(block.iter().map(Node::Stmt)).functions
-}
-
-/// The kind of collection that an expression makes, and a model of its items, if its text shows.
-fn collection(expr: &Expr) -> Option<(Collection, Option<&Expr>)> {
-    match &expr.kind {
-        ExprKind::Display(collection, items) => Some((*collection, items.first())),
-        ExprKind::Comprehension(collection @ (Collection::List | Collection::Set), item, _) => {
-            Some((*collection, Some(item)))
-        }
-        ExprKind::Binary(_, parts) => parts.iter().find_map(collection),
-        ExprKind::Call(call) => match call.callee.as_name()? {
-            "list" | "sorted" => Some((Collection::List, None)),
-            "set" => Some((Collection::Set, None)),
-            "tuple" => Some((Collection::Tuple, None)),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-fn shaped_like(model: Option<&Expr>, value: Datum) -> Datum {
-    let (Datum::Tuple(items) | Datum::List(items)) = value else { return value };
-    let (kind, item_model) = model.and_then(collection).unwrap_or((Collection::Tuple, None));
-    let items = items.into_iter().map(|item| shaped_like(item_model, item)).collect();
-    match kind {
-        Collection::List => Datum::List(items),
-        Collection::Set => Datum::Set(items),
-        _ => Datum::Tuple(items),
-    }
 }

@@ -3,7 +3,7 @@
 mod ruff;
 mod walk;
 
-pub(crate) use ruff::{Dialect, parse_expression, parse_module};
+pub(crate) use ruff::{Dialect, parse_expression, parse_module, parse_rules};
 pub(crate) use walk::{Node, bound_names};
 
 use crate::Datum;

@@ -239,6 +239,11 @@ fn the_use_of_a_field_shows_its_kind() {
         ("if s[0] == 'x': yield s[1:] + ('o',)", Kind::Sequence),
         ("if s[0][0] == 'x': yield s[1:]", Kind::Sequence),
         ("yield named(f'{s}', s - 1)", Kind::Unknown),
+        ("s = str(s)\n    yield int(s[1:])", Kind::Unknown),
+        ("yield s - first('12') - sum(int(s) for s in '12')", Kind::Unknown),
+        ("if first('12') + first(s): yield s[1:] + (0,)", Kind::Sequence),
+        ("yield from [s[:i] + s[i + 1:] for i, c in enumerate(s) if c == 'x']", Kind::Str),
+        ("def inner(): return s.strip()\n    yield inner()", Kind::Str),
     ] {
         let source =
             format!("def first(row):\n    return int(row[0])\ndef moves(s):\n    {body}\n");

@@ -1,11 +1,9 @@
 //! What one field ranges over in a statement, and how much of that a table takes.
 
-use std::collections::BTreeSet;
-
 use winnable_proof::Bound;
-use winnable_rules::{Datum, Kind, Outline};
+use winnable_rules::{Datum, Type};
 
-use crate::question::Setting;
+use crate::question::{Reading, Setting};
 
 /// A table of tuples or strings takes at most this many of each length, at each level.
 const OF_EACH_LENGTH: [u64; 8] = [9, 27, 81, 256, 729, 2187, 4096, 8192];
@@ -29,18 +27,18 @@ pub(super) enum Domain {
 
 impl Domain {
     /// `None` for a string whose characters the rules do not show.
-    pub fn new(name: &str, given: Option<&Setting>, outline: &Outline) -> Option<Self> {
-        Some(match (given, outline.kind(name)) {
+    pub fn new(name: &str, given: Option<&Setting>, reading: &Reading) -> Option<Self> {
+        Some(match (given, reading.type_of(name)) {
             (Some(Setting::Fixed(value)), _) => Self::Fixed(value.clone()),
             (Some(Setting::Range(range)), _) => {
                 let len = range.end().abs_diff(*range.start()).saturating_add(1);
                 Self::Ints { lowest: *range.start(), len: Some(len) }
             }
-            (None, Kind::Unknown) => Self::Ints { lowest: 0, len: None },
-            (None, Kind::Sequence) => Self::Tuples,
-            (None, Kind::Str) => {
-                Self::Strings(Some(alphabet(outline.source.text())).filter(|a| !a.is_empty())?)
+            (None, Type::Collection(..)) => Self::Tuples,
+            (None, Type::Str(text)) => {
+                Self::Strings(Some(text.alphabet.clone()).filter(|all| !all.is_empty())?)
             }
+            (None, _) => Self::Ints { lowest: 0, len: None },
         })
     }
 
@@ -145,33 +143,20 @@ fn count(level: &[u64]) -> u64 {
     (1..).zip(level).map(|(length, letters)| letters.pow(length)).sum()
 }
 
-/// The characters of the short string literals in a rules file.
-fn alphabet(source: &str) -> Vec<char> {
-    const LONGEST_LITERAL: usize = 3;
-    let (mut alphabet, mut rest) = (BTreeSet::new(), source);
-    while let Some(start) = rest.find(['#', '"', '\'']) {
-        let opening =
-            ["\"\"\"", "'''"].into_iter().find(|&quotes| rest[start..].starts_with(quotes));
-        let opening = opening.unwrap_or(&rest[start..=start]);
-        let inside = &rest[start + opening.len()..];
-        let text;
-        (text, rest) =
-            inside.split_once(if opening == "#" { "\n" } else { opening }).unwrap_or_default();
-        if opening != "#" && text.chars().count() <= LONGEST_LITERAL {
-            alphabet.extend(text.chars());
-        }
-    }
-    alphabet.into_iter().collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
-    fn the_alphabet_leaves_out_comments_and_docstrings() {
-        let source = "\"\"\"It's \"x\".\"\"\"\nif s[0] == '#':  # 'y'\n    yield \"..\" + s";
-        assert_eq!(alphabet(source), ['#', '.']);
+    fn the_alphabet_is_what_the_field_meets() {
+        let rules =
+            "def moves(s):\n    if s[0] == '#':  # 'y'\n        yield named('z', '..' + s[3:])";
+        let (rules, budget) = (crate::Rules::parse(rules).unwrap(), Default::default());
+        let reading = crate::Question::new().read(&rules.outline, &budget).unwrap();
+        let domain = Domain::new("s", None, &reading);
+        assert!(matches!(domain, Some(Domain::Strings(all)) if all == ['#', '.']));
     }
 
     #[test]

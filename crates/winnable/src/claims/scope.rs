@@ -48,7 +48,7 @@ impl<'a> Scope<'a> {
             rules.require_normal_play("a Grundy value")?;
         }
         let domain = |(name, given): (&String, &Option<Setting>)| {
-            Domain::new(name, given.as_ref(), reading.outline).ok_or_else(|| {
+            Domain::new(name, given.as_ref(), &reading).ok_or_else(|| {
                 Error::input(format!("`{name}` is a string, and nothing says which strings to try"))
                     .with_help("list positions in the rules with `def positions()`")
             })

@@ -5,8 +5,8 @@ mod backend;
 mod fuzz;
 mod list;
 mod reading;
-mod shape;
 mod strings;
+mod typos;
 mod word;
 
 use std::ops::RangeInclusive;

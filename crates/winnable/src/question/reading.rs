@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use winnable_core::{Budget, Error, Player, Result};
-use winnable_rules::{Datum, Kind, Outline, Rules, Verdict};
+use winnable_core::{Budget, Error, Player, Reservation, Result};
+use winnable_rules::{Datum, Kind, Outline, Rules, Type, Types};
 
 use super::word::Target;
-use super::{Given, Item, Question, shape};
+use super::{Given, Item, Question};
+
+/// A value is copied on its way into the rules, and again to be shaped or solved.
+const COPIES: u64 = 3;
 
 /// What a question says of one name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,9 +44,10 @@ pub(crate) fn assignments(pairs: impl IntoIterator<Item = (impl Display, impl Di
 }
 
 /// A question, read against one rules file.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Reading<'a> {
     pub outline: &'a Outline,
+    types: &'a Types,
     /// The inputs of `start` if `uses_start`, else the fields.
     pub names: &'a [String],
     pub uses_start: bool,
@@ -53,6 +58,8 @@ pub(crate) struct Reading<'a> {
     pub turn: Option<Setting>,
     /// The names that have a range, in the order given.
     pub ranged: Vec<String>,
+    /// Pays for the parsed rules and for the values.
+    memory: Vec<Arc<Reservation>>,
 }
 
 impl Question {
@@ -60,15 +67,17 @@ impl Question {
         let inputs = outline.inputs.as_deref().filter(|_| !self.position);
         let mut reading = Reading {
             outline,
+            types: outline.types()?,
             names: inputs.unwrap_or(&outline.fields),
             uses_start: inputs.is_some(),
             parts: Vec::new(),
             constants: Vec::new(),
             turn: None,
             ranged: Vec::new(),
+            memory: vec![Arc::new(budget.reserve(outline.bytes, "the parsed source")?)],
         };
         if let ([Item::Plus], [name]) = (&self.items[..], reading.names)
-            && outline.kind(name) == Kind::Str
+            && reading.type_of(name).kind() == Kind::Str
         {
             reading.parts.push(vec![Some(Setting::Fixed(Datum::Str("+".into())))]);
             return Ok(reading);
@@ -84,7 +93,7 @@ impl Question {
     }
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
     /// What was given for each of `names`, in a question that may not be a sum.
     pub fn settings(&self) -> Result<&[Option<Setting>]> {
         match &self.parts[..] {
@@ -149,20 +158,12 @@ impl Reading<'_> {
         Error::input(format!("no value is given for `{name}`")).with_help(self.expected())
     }
 
-    /// Points to the typed value, if the rules fail on a tuple where they show no use for one.
-    pub fn explained(&self, error: Error) -> Error {
-        let mut given = self.parts.iter().flat_map(|part| self.names.iter().zip(part));
-        let stray = given.find(|(name, setting)| {
-            matches!(setting, Some(Setting::Fixed(Datum::Tuple(_))))
-                && self.outline.kind(name) == Kind::Unknown
-        });
-        match stray {
-            Some((name, _)) if error.message().contains("tuple") && error.help().is_none() => {
-                error.with_help(format!(
-                    "the value given for `{name}` is one tuple: for several ints, give `table` a range such as {name}=1..3"
-                ))
-            }
-            _ => error,
+    /// The type of a field, an input or a constant.
+    pub fn type_of(&self, name: &str) -> &'a Type {
+        let types = self.types;
+        match self.names.iter().position(|known| known == name) {
+            Some(index) => &(if self.uses_start { &types.inputs } else { &types.fields })[index],
+            None => types.constants.get(name).unwrap_or(&Type::Unknown),
         }
     }
 
@@ -207,20 +208,20 @@ impl Reading<'_> {
         budget: &Budget,
     ) -> Result<Option<Vec<Datum>>> {
         let item = |given: &&Given| {
-            let kind =
-                if self.outline.has_string_items(open[0]) { Kind::Str } else { Kind::Unknown };
-            let target = Target { kind, ..self.target(open[0], budget) };
+            let item = Some(self.type_of(open[0]).item()).filter(|item| item.kind() == Kind::Str);
+            let expected = item.unwrap_or(&Type::Unknown);
+            let target = Target { expected, ..self.target(open[0], budget) };
             Ok(match setting(given, &target)? {
                 Setting::Fixed(value) => Some(value.frozen()),
                 Setting::Range(_) => None,
             })
         };
         match (open, unnamed) {
-            ([name], [_, _, ..]) if self.outline.kind(name) == Kind::Sequence => {
+            ([name], [_, _, ..]) if self.type_of(name).kind() == Kind::Sequence => {
                 let items = unnamed.iter().map(item).collect::<Result<Option<Vec<_>>>>()?;
                 Ok(items.map(|items| vec![Datum::Tuple(items)]))
             }
-            ([name, _, ..], [only]) if self.outline.kind(name) == Kind::Unknown => {
+            ([name, _, ..], [only]) if self.type_of(name).kind() == Kind::Unknown => {
                 Ok(match item(only)? {
                     Some(Datum::Tuple(items)) if items.len() == open.len() => Some(items),
                     _ => None,
@@ -237,10 +238,8 @@ impl Reading<'_> {
             return Err(self.unknown(name));
         }
         let setting = match setting(given, &target)? {
-            Setting::Fixed(value) if field.is_some() => Setting::Fixed(shape::field(name, value)?),
-            Setting::Fixed(Datum::Str(text)) if name == "ENDLESS" => {
-                let verdict = Verdict::ALL.into_iter().find(|verdict| verdict.name() == text);
-                Setting::Fixed(verdict.map_or(Datum::Str(text), Datum::Verdict))
+            Setting::Fixed(value) if field.is_some() => {
+                Setting::Fixed(checked_field(name, target.expected.shape(value).frozen())?)
             }
             Setting::Range(range) if range.is_empty() => {
                 let (range, help) = (Setting::Range(range), "a range runs from its lower end up");
@@ -248,8 +247,12 @@ impl Reading<'_> {
             }
             setting => setting,
         };
-        if matches!(setting, Setting::Range(_)) {
-            self.ranged.push(name.into());
+        match &setting {
+            Setting::Range(_) => self.ranged.push(name.into()),
+            Setting::Fixed(value) => {
+                let memory = budget.reserve(COPIES * value.bytes() as u64, "the given values")?;
+                self.memory.push(Arc::new(memory));
+            }
         }
         let repeated = if let (Some(field), Some(part)) = (field, self.parts.last_mut()) {
             part[field].replace(setting).is_some()
@@ -265,9 +268,7 @@ impl Reading<'_> {
     fn target<'t>(&'t self, name: &'t str, budget: &'t Budget) -> Target<'t> {
         let among = |names: &[String]| names.iter().any(|known| known == name);
         let constant = !among(self.names) && among(&self.outline.constants);
-        let known = constant || among(self.names);
-        let kind = if known { self.outline.kind(name) } else { Kind::Unknown };
-        Target { name, kind, constant, outline: self.outline, budget }
+        Target { name, expected: self.type_of(name), constant, rules: &self.outline.source, budget }
     }
 
     fn unknown(&self, name: &str) -> Error {
@@ -290,11 +291,26 @@ fn setting(given: &Given, target: &Target) -> Result<Setting> {
         Given::Value(value) => Ok(Setting::Fixed(value.clone())),
         Given::Range(range) => Ok(Setting::Range(range.clone())),
         // So that `a=1, b=2` can be pasted back from an answer.
-        Given::Text(text) if target.kind == Kind::Unknown => {
+        Given::Text(text) if target.expected.kind() == Kind::Unknown => {
             target.read(text.strip_suffix([',', '，']).unwrap_or(text))
         }
         Given::Text(text) => target.read(text),
     }
+}
+
+fn checked_field(name: &str, value: Datum) -> Result<Datum> {
+    fn fits(value: &Datum) -> bool {
+        match value {
+            Datum::None | Datum::Bool(_) | Datum::Int(_) | Datum::Big(_) | Datum::Str(_) => true,
+            Datum::Tuple(items) | Datum::FrozenSet(items) => items.iter().all(fits),
+            _ => false,
+        }
+    }
+    if fits(&value) {
+        return Ok(value);
+    }
+    Err(Error::input(format!("`{}` cannot be part of a position", assignments([(name, &value)])))
+        .with_help("a field is an int, a bool, a string, `None`, or a tuple or set of those"))
 }
 
 fn fixed<'a>(name: &str, setting: &'a Setting) -> Result<&'a Datum> {

@@ -1,12 +1,15 @@
 //! One word of a command line: a range, a constant expression, `@file` or a bare string.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use winnable_core::text::{self, normalize, normalize_char};
 use winnable_core::{Budget, Error, Result, Source};
-use winnable_rules::{Datum, Kind, Outline, constant_expression};
+use winnable_rules::{Container, Datum, Kind, Type, Verdict, constant_expression};
 
-use super::{Given, Item, Setting, list, shape};
+use super::list::{self, Listed};
+use super::{Given, Item, Setting, typos};
+use crate::number;
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -32,9 +35,9 @@ fn is_name(text: &str) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Target<'a> {
     pub name: &'a str,
-    pub kind: Kind,
+    pub expected: &'a Type,
     pub constant: bool,
-    pub outline: &'a Outline,
+    pub rules: &'a Source,
     pub budget: &'a Budget,
 }
 
@@ -51,37 +54,30 @@ impl Target<'_> {
         if let Some(strings) = self.known_strings(&source)? {
             return Ok(Setting::Fixed(strings));
         }
-        if self.kind != Kind::Str
+        if self.expected.kind() != Kind::Str
             && let Some(range) = self.range(plain)?
         {
             return Ok(range);
         }
-        self.value(&source).map(Setting::Fixed)
+        self.value(&source, false).map(Setting::Fixed)
     }
 
-    /// What the rules file itself gives a constant.
-    fn default(&self) -> Option<Datum> {
-        self.constant.then(|| shape::default_of(self.name, self.outline, self.budget)).flatten()
+    fn is_list(&self) -> bool {
+        self.expected.kind() == Kind::Sequence
     }
 
     fn file(&self, source: &Source) -> Result<Datum> {
         let trimmed = source.text().trim();
+        let _memory = self.budget.reserve(2 * trimmed.len() as u64, "the text of the file")?;
         if trimmed.is_empty() {
             return Err(Error::input(format!("{} is empty", source.name())));
-        }
-        if let Some(strings) = self.known_strings(source)? {
+        } else if let Some(strings) = self.known_strings(source)? {
             return Ok(strings);
-        }
-        if self.kind == Kind::Str {
-            return self.value(&Source::new(source.name(), trimmed));
+        } else if self.expected.kind() == Kind::Str {
+            return self.value(&Source::new(source.name(), trimmed), true);
         }
         self.refuse_digit_rows(source)?;
-        match list::rows(source)? {
-            Some(rows) if self.kind == Kind::Sequence || rows.concat().len() > 1 => {
-                list::arranged(&rows, self.default().as_ref(), source.name())
-            }
-            _ => self.value(&Source::new(source.name(), trimmed)),
-        }
+        self.value(source, true)
     }
 
     fn range(&self, text: &str) -> Result<Option<Setting>> {
@@ -91,7 +87,7 @@ impl Target<'_> {
         match (self.end(low)?, self.end(high)?) {
             (Some(low), Some(high)) => Ok(Some(Setting::Range(low..=high))),
             (None, None) => Ok(None),
-            _ if self.kind == Kind::Sequence => Ok(None),
+            _ if self.is_list() => Ok(None),
             _ => Err(Error::input(format!("`{text}` is not a range between two ints"))
                 .with_help(format!("give both ends, as in {}=1..100", self.name))),
         }
@@ -99,46 +95,99 @@ impl Target<'_> {
 
     fn end(&self, text: &str) -> Result<Option<i64>> {
         let source = Source::new(&format!("<{}>", self.name), text);
-        match (Self { kind: Kind::Unknown, ..*self }).value(&source) {
+        match (Self { expected: &Type::Unknown, ..*self }).value(&source, false) {
             Ok(Datum::Int(int)) => Ok(Some(int)),
+            Ok(Datum::Big(_)) => Err(Error::input(format!("a range cannot reach {text:.40}"))
+                .note("its ends must fit in 64 bits")),
             Err(error) if error.is_limit() || looks_numeric(text) => Err(error),
             _ => Ok(None),
         }
     }
 
-    fn value(&self, source: &Source) -> Result<Datum> {
+    fn value(&self, source: &Source, is_file: bool) -> Result<Datum> {
         let plain = normalize(source.text());
         let plain = plain.trim();
-        let digits = !plain.is_empty() && plain.bytes().all(|byte| byte.is_ascii_digit());
-        match (self.kind, plain) {
-            (Kind::Str, _) if !plain.contains(QUOTES) => return self.unquoted(source),
-            (Kind::Sequence, "") => return Ok(Datum::Tuple(Vec::new())),
-            (Kind::Sequence, _) if digits => return self.digits(plain),
-            (_, "") => return Err(Error::input(format!("no value is given for `{}`", self.name))),
-            // As strings, both would be true.
-            (_, "true" | "false") => return Ok(Datum::Bool(plain == "true")),
-            _ => refuse_caret(plain)?,
+        match self.expected {
+            Type::Str(text) if text.may_be_none && plain == "None" => return Ok(Datum::None),
+            Type::Str(_) if !plain.contains(QUOTES) => return self.unquoted(source),
+            Type::Str(_) => return self.python(source, plain, None),
+            _ if self.is_list() && ["", "{}"].contains(&plain) => {
+                return Ok(Datum::Tuple(Vec::new()));
+            }
+            _ if plain.is_empty() => {
+                return Err(Error::input(format!("no value is given for `{}`", self.name)));
+            }
+            _ if is_name(plain) => return self.word(source, plain),
+            _ if self.is_list() && !is_file && plain.bytes().all(|byte| byte.is_ascii_digit()) => {
+                return self.digits(plain);
+            }
+            _ => {}
         }
-        if let Ok(int) = plain.parse() {
-            return Ok(Datum::Int(int));
-        }
-        match self.expression(source, plain) {
-            Err(error) if error.is_limit() => Err(error),
-            Err(error) => match list::rows(source)? {
-                Some(rows) => list::arranged(&rows, None, source.name()),
-                None if self.is_meant_as_code(plain) => Err(error),
-                None => self.unquoted(source),
-            },
-            value => value,
+        let may_be_python = *self.expected == Type::Number || plain.contains(['\'', '*']);
+        let value = match list::read(source, self.budget)? {
+            Listed::Rows(mut rows) if rows.numbers.len() == 1 && !self.is_list() => {
+                rows.numbers.remove(0)
+            }
+            Listed::Rows(_) if matches!(self.expected, Type::Number | Type::Bool) => {
+                return Err(self.several_numbers(plain));
+            }
+            Listed::Rows(rows) => rows.arranged(self.expected.item(), source.name())?,
+            Listed::Value(value) => value,
+            Listed::Faulty(error) if is_file && !may_be_python => return Err(error),
+            Listed::Faulty(error) => self.python(source, plain, Some(error))?,
+            Listed::Other => self.python(source, plain, None)?,
+        };
+        let is_one_item = self.is_list() && matches!(value, Datum::Int(_) | Datum::Big(_));
+        Ok(if is_one_item { Datum::Tuple(vec![value]) } else { value })
+    }
+
+    /// Text that could be a Python name.
+    fn word(&self, source: &Source, word: &str) -> Result<Datum> {
+        let is_any = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let is_flag = matches!(self.expected, Type::Bool | Type::Number);
+        let is_verdict = |verdict: &Verdict| match self.expected {
+            Type::Verdict => is_any(&[verdict.name()]),
+            _ => verdict.name() == word,
+        };
+        // As strings, all of these would be true.
+        if is_any(&["true"]) || is_flag && is_any(&["yes", "on"]) {
+            Ok(Datum::Bool(true))
+        } else if is_any(&["false"]) || is_flag && is_any(&["no", "off"]) {
+            Ok(Datum::Bool(false))
+        } else if word == "None" {
+            Ok(Datum::None)
+        } else if let Some(verdict) = Verdict::ALL.into_iter().find(is_verdict) {
+            Ok(Datum::Verdict(verdict))
+        } else if *self.expected == Type::Number {
+            self.python(source, word, None)
+        } else {
+            self.unquoted(source)
         }
     }
 
-    /// Tries the text as typed first, so that full-width characters inside quotes are kept.
-    fn expression(&self, source: &Source, plain: &str) -> Result<Datum> {
+    /// An expression, or else a bare string. `fault` says why it is no list of ints.
+    fn python(&self, source: &Source, plain: &str, fault: Option<Error>) -> Result<Datum> {
+        if !plain.contains(QUOTES) {
+            typos::refuse(plain, self.is_list())?;
+        }
+        if let Ok(int) = number::arithmetic(plain) {
+            return Ok(int.into());
+        }
+        // The text as typed comes first, so that full-width characters inside quotes are kept.
         let evaluate = |text| constant_expression(Source::new(source.name(), text), self.budget);
-        match evaluate(source.text().trim()) {
+        let value = match evaluate(source.text().trim()) {
             Err(error) if !error.is_limit() && !source.text().is_ascii() => evaluate(plain),
-            result => result,
+            value => value,
+        };
+        match (value, fault) {
+            (Err(error), _) if error.is_limit() => Err(error),
+            (Err(_), Some(fault)) => Err(fault),
+            (Err(error), None) => match self.strings_in_brackets(source)? {
+                Some(strings) => Ok(strings),
+                None if self.is_meant_as_code(plain) => Err(error),
+                None => self.unquoted(source),
+            },
+            (value, _) => value,
         }
     }
 
@@ -147,33 +196,60 @@ impl Target<'_> {
         let list = text.contains(',') || text.starts_with(['(', '[', '{']);
         let numbers = text.contains(|c: char| c.is_ascii_digit());
         text.starts_with(QUOTES)
-            || match self.kind {
+            || match self.expected.kind() {
                 Kind::Str => false,
                 Kind::Sequence => list && numbers,
                 Kind::Unknown => (list && numbers) || looks_numeric(text),
             }
     }
 
+    fn several_numbers(&self, text: &str) -> Error {
+        if number::is_grouped(text, ',') {
+            return list::thousands(text);
+        }
+        let name = self.name;
+        Error::input(format!("the rules use `{name}` as one number, but its value is one tuple of several"))
+            .with_help(format!("for several values, give `table` a range such as {name}=1..3; for a tuple, write brackets"))
+    }
+
     /// `heaps=5` is a tuple of one, and `s=0110` a string, but `s=110` could be either.
     fn digits(&self, digits: &str) -> Result<Datum> {
-        let name = self.name;
-        match digits.parse() {
-            Ok(int) if digits.len() == 1 || self.constant => {
-                Ok(Datum::Tuple(vec![Datum::Int(int)]))
+        let (name, is_padded) = (self.name, digits.len() > 1 && digits.starts_with('0'));
+        match number::literal(digits) {
+            Ok(int) if !is_padded && (digits.len() == 1 || self.constant) => {
+                Ok(Datum::Tuple(vec![int.into()]))
             }
-            Ok(_) if !digits.starts_with('0') => Err(Error::input(format!(
-                "the rules use `{name}` as a sequence, and {digits} could be a tuple or a string"
+            _ if is_padded && self.may_be_string() => Ok(Datum::Str(digits.into())),
+            _ => Err(Error::input(format!(
+                "the rules use `{name}` as a sequence, and {digits:.40} could be a tuple or a string"
             ))
-            .with_help(format!("write {name}=[{digits}] or \"{name}='{digits}'\""))),
-            _ => Ok(Datum::Str(digits.into())),
+            .with_help(format!(
+                "write {name}=[{digits:.40}] for one item, commas between several, or \"{name}='{digits:.40}'\""
+            ))),
+        }
+    }
+
+    /// Whether the rules could be using it as a string.
+    pub fn may_be_string(&self) -> bool {
+        match self.expected {
+            Type::Collection(container, item) => {
+                *container == Container::Unknown && **item != Type::Number
+            }
+            other => matches!(other, Type::Unknown | Type::Str(_)),
         }
     }
 
     /// A full-width character is taken for ASCII, unless the rules themselves mention it.
     pub fn bare(&self, text: &str) -> Datum {
-        let rules = self.outline.source.text();
+        let rules = self.rules.text();
+        let mut mentioned = HashMap::new();
         let read = |c: char| match normalize_char(c) {
-            plain if plain != Some(c) && !rules.contains(c) => plain,
+            plain
+                if plain != Some(c)
+                    && !*mentioned.entry(c).or_insert_with(|| rules.contains(c)) =>
+            {
+                plain
+            }
             _ => Some(c),
         };
         Datum::Str(text.chars().filter_map(read).collect())
@@ -184,18 +260,4 @@ const QUOTES: [char; 2] = ['\'', '"'];
 
 pub(super) fn looks_numeric(text: &str) -> bool {
     text.trim_start_matches([' ', '-', '+', '(']).starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// In Python `10^18` is 24, which nobody who types it means.
-fn refuse_caret(text: &str) -> Result<()> {
-    let is_power = |(before, after): (&str, &str)| {
-        let base = before.rsplit(|c: char| !c.is_ascii_digit()).next();
-        matches!(base, Some("2" | "10")) && after.starts_with(|c: char| c.is_ascii_digit())
-    };
-    if !text.contains(QUOTES) && text.split_once('^').is_some_and(is_power) {
-        let help =
-            format!("write {} for a power, or put spaces around `^`", text.replace('^', "**"));
-        return Err(Error::input(format!("`^` in `{text}` is xor, not a power")).with_help(help));
-    }
-    Ok(())
 }

@@ -28,11 +28,9 @@ impl Rules {
     pub fn solve(&self, question: &Question, limits: &Limits) -> crate::Result<Solution> {
         let budget = limits.start();
         let reading = question.read(&self.outline, &budget)?;
-        let solution = Problem::new(&reading, &budget).and_then(|problem| {
-            let mut planner = Planner::new(&problem.rules, question.backend.internal(), &budget);
-            problem.solve(&mut planner, question, &budget)
-        });
-        Ok(solution.map_err(|error| reading.explained(error))?)
+        let problem = Problem::new(&reading, &budget)?;
+        let mut planner = Planner::new(&problem.rules, question.backend.internal(), &budget);
+        Ok(problem.solve(&mut planner, question, &budget)?)
     }
 }
 

@@ -236,10 +236,10 @@ impl<'a> Region<'a> {
     pub fn no_range(&self) -> Error {
         let given = self.reading.settings().unwrap_or_default().iter().zip(self.reading.names);
         let missing = given.filter(|(given, _)| given.is_none()).map(|(_, name)| name.as_str());
-        let is_int = |name: &&str| self.reading.outline.kind(name) == Kind::Unknown;
+        let is_int = |name: &&str| self.reading.type_of(name).kind() == Kind::Unknown;
         let name = missing.min_by_key(is_int).unwrap_or_default();
         let listing = "list positions in the rules with `def positions()`";
-        let help = match self.reading.outline.kind(name) {
+        let help = match self.reading.type_of(name).kind() {
             Kind::Unknown => format!("give one such as {name}=0..20, or {listing}"),
             Kind::Str => format!("a string has no range: {listing}, which yields each one"),
             Kind::Sequence => format!("a sequence has no range: {listing}, which yields each one"),
@@ -248,7 +248,6 @@ impl<'a> Region<'a> {
     }
 
     fn at_row(&self, error: Error, row: &[Datum]) -> Error {
-        let error = self.reading.explained(error);
         let row = assignments(self.layout.columns.iter().zip(row));
         let is_named = error.notes().iter().any(|note| note.ends_with(&format!("position {row}")));
         if is_named { error } else { error.note(format!("in the row {row}")) }

@@ -15,3 +15,4 @@ mod streams;
 mod stress;
 mod table;
 mod usage;
+mod values;

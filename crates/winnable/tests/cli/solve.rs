@@ -104,11 +104,11 @@ fn a_field_that_is_used_as_a_string_takes_any_word() {
 fn a_constant_takes_the_shape_that_the_file_gives_it() {
     let scratch = Scratch::new();
     let source = "A = [0]\nB = ((0, 0),)\ndef moves(n):\n    if n:\n        yield named(str(A + [9]) + str(B), 0)\n";
-    let (rules, rows) = (scratch.file("rules.py", source), scratch.file("rows", "1 2\n3 4\n"));
+    let (rules, rows) = (scratch.file("rules.py", source), scratch.file("rows", "5 6\n3 4\n"));
     let answer =
         winnable(&["solve", &rules, "1", &format!("A=@{rows}"), &format!("B=@{rows}"), "--json"])
             .json();
-    assert_eq!(answer["best_move"]["name"], "[1, 2, 3, 4, 9]((1, 2), (3, 4))");
+    assert_eq!(answer["best_move"]["name"], "[5, 6, 3, 4, 9]((5, 6), (3, 4))");
 }
 
 #[test]
@@ -129,8 +129,7 @@ fn bad_values_are_refused_with_the_cause() {
         ("subtraction.py n=5 TAKES=1,2", "did you mean `TAKE`"),
         ("subtraction.py n=1..5", "needs one value"),
         ("subtraction.py n=10^18", "10**18"),
-        ("subtraction.py n=10**30", "overflow"),
-        ("subtraction.py n={1}", "cannot be part of a position"),
+        ("subtraction.py n={1:2}", "cannot be part of a position"),
         ("subtraction.py n=@missing", "missing"),
         ("subtraction.py 1 turn=2", "`turn` cannot be 2"),
         ("fibonacci_nim.py n=5 limit=2", "--position"),

@@ -7,10 +7,10 @@ mod hoist;
 mod pattern;
 mod statement;
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{self as ast, token::TokenKind};
 use ruff_python_parser::{Mode, ParseError};
 use ruff_text_size::{Ranged, TextRange, TextSize};
-use winnable_core::{Error, Result, Source, format_bytes};
+use winnable_core::{Budget, Error, Meter, Reservation, Result, Source, format_bytes};
 
 use super::{Expr, Stmt};
 use crate::ir::Span;
@@ -41,51 +41,102 @@ struct Converter<'a> {
     dialect: Dialect,
     depth: usize,
     in_function: bool,
+    meter: Meter,
+}
+
+/// The statements of a rules file, and a reservation of the memory that they take.
+pub(crate) fn parse_rules(source: &Source, budget: &Budget) -> Result<(Vec<Stmt>, Reservation)> {
+    Converter::new(source, 0, Dialect::Python, budget).guarded(Converter::module)
 }
 
 pub(crate) fn parse_module(source: &Source, dialect: Dialect) -> Result<Vec<Stmt>> {
-    Converter { source, source_index: 0, dialect, depth: 0, in_function: false }.guarded(
-        |converter| {
-            let parsed = ruff_python_parser::parse_module(source.text());
-            converter.block(parsed.map_err(|error| converter.syntax_error(&error))?.suite())
-        },
-    )
+    Ok(Converter::new(source, 0, dialect, &Budget::default()).guarded(Converter::module)?.0)
 }
 
-pub(crate) fn parse_expression(source: &Source, source_index: u32) -> Result<Expr> {
-    Converter { source, source_index, dialect: Dialect::CommandLine, depth: 0, in_function: false }
-        .guarded(|converter| {
-            // As in brackets, white space and line ends around and inside it do not matter.
-            let whole = TextRange::up_to(TextSize::of(source.text()));
-            let parsed =
-                ruff_python_parser::parse_parenthesized_expression_range(source.text(), whole);
-            converter.expr(parsed.map_err(|error| converter.syntax_error(&error))?.expr())
-        })
+pub(crate) fn parse_expression(
+    source: &Source,
+    source_index: u32,
+    budget: &Budget,
+) -> Result<(Expr, Reservation)> {
+    Converter::new(source, source_index, Dialect::CommandLine, budget).guarded(|converter| {
+        // As in brackets, white space and line ends around and inside it do not matter.
+        let whole = TextRange::up_to(TextSize::of(source.text()));
+        let parsed = ruff_python_parser::parse_parenthesized_expression_range(source.text(), whole);
+        converter.expr(&parsed.map_err(|error| converter.syntax_error(&error))?.into_expr())
+    })
 }
 
-impl Converter<'_> {
-    fn guarded<T>(mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+/// What the tokens of a source say of its trees, before they are built.
+#[derive(Default)]
+struct Measures {
+    /// The most tokens that were ever part of unfinished items or blocks: a bound on the depth.
+    depth: usize,
+    ruff_bytes: usize,
+    own_bytes: usize,
+}
+
+impl Measures {
+    fn count(&mut self, token: TokenKind) {
+        use TokenKind::*;
+        let (ruff, own) = match token {
+            Comma | Rpar | Rsqb | Rbrace | Comment | NonLogicalNewline | Indent | Dedent => (0, 0),
+            Newline | Semi => (size_of::<ast::Stmt>(), size_of::<Stmt>()),
+            // Its text is allocated apart, as is a bracket's list.
+            Name | String | Lpar | Lsqb | Lbrace => {
+                (size_of::<ast::Expr>() + 32, size_of::<Expr>() + 32)
+            }
+            _ => (size_of::<ast::Expr>(), size_of::<Expr>()),
+        };
+        self.ruff_bytes += ruff + size_of::<ast::token::Token>();
+        self.own_bytes += own;
+    }
+}
+
+impl<'a> Converter<'a> {
+    fn new(source: &'a Source, source_index: u32, dialect: Dialect, budget: &Budget) -> Self {
+        Self { source, source_index, dialect, depth: 0, in_function: false, meter: budget.meter() }
+    }
+
+    fn module(&mut self) -> Result<Vec<Stmt>> {
+        let parsed = ruff_python_parser::parse_module(self.source.text());
+        self.block(&parsed.map_err(|error| self.syntax_error(&error))?.into_syntax().body)
+    }
+
+    /// Ruff cannot be stopped, so its stack and its memory are found before it starts.
+    fn guarded<T>(
+        mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Reservation)> {
         let bytes = self.source.text().len();
         if bytes > MAX_SOURCE_BYTES {
             let (name, limit) = (self.source.name(), format_bytes(MAX_SOURCE_BYTES as u64));
             return Err(Error::input(format!("{name} is larger than the limit of {limit}")));
         }
-        let depth = self.open_tokens()?;
-        stacker::maybe_grow(depth * (PARSER_STACK / MAX_OPEN_TOKENS), PARSER_STACK, || {
-            parse(&mut self)
-        })
+        let Measures { depth, ruff_bytes, own_bytes } = self.measure()?;
+        let budget = self.meter.budget().clone();
+        let kept = (own_bytes + 2 * bytes) as u64;
+        // Growing lists leave gaps behind them.
+        let mut memory =
+            budget.reserve(kept + (ruff_bytes + ruff_bytes / 2) as u64, "the parsed source")?;
+        let stack = depth * (PARSER_STACK / MAX_OPEN_TOKENS);
+        let tree = stacker::maybe_grow(stack, PARSER_STACK, || parse(&mut self))?;
+        memory.resize(kept)?;
+        Ok((tree, memory))
     }
 
-    /// The most tokens that were ever part of unfinished items or blocks: a bound on the depth.
-    fn open_tokens(&self) -> Result<usize> {
+    fn measure(&mut self) -> Result<Measures> {
+        let mut measures = Measures::default();
         let mut lexer = ruff_python_parser::lexer::lex(self.source.text(), Mode::Module);
         // The tokens open outside each bracket, and those that a comma at this level leaves open.
         let (mut outside, mut floor) = (Vec::new(), 0);
-        let (mut open, mut blocks, mut most, mut line) = (0, 0, 0, 1);
+        let (mut open, mut blocks, mut line) = (0, 0, 1);
         loop {
             open += 1;
-            match lexer.next_token() {
-                TokenKind::EndOfFile => return Ok(most),
+            let token = lexer.next_token();
+            measures.count(token);
+            self.meter.tick(4)?;
+            match token {
+                TokenKind::EndOfFile => return Ok(measures),
                 TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
                     outside.push((open, std::mem::replace(&mut floor, open)))
                 }
@@ -104,8 +155,8 @@ impl Converter<'_> {
                 TokenKind::Dedent => blocks -= usize::from(blocks > 0),
                 _ => {}
             }
-            most = most.max(open + blocks);
-            if most > MAX_OPEN_TOKENS || outside.len() > MAX_NESTING {
+            measures.depth = measures.depth.max(open + blocks);
+            if measures.depth > MAX_OPEN_TOKENS || outside.len() > MAX_NESTING {
                 return Err(too_deep().on_line(self.source.name(), line));
             }
         }
@@ -158,6 +209,7 @@ impl Converter<'_> {
         if self.depth + levels > MAX_NESTING {
             return Err(too_deep().at(self.source.place(node.range().into())));
         }
+        self.meter.tick(8)?;
         self.depth += levels;
         let converted = stacker::maybe_grow(64 << 10, 1 << 20, || convert(self));
         self.depth -= levels;
