@@ -19,7 +19,7 @@ pub(super) struct Common {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    limits: LimitArgs,
+    pub limits: LimitArgs,
 }
 
 #[derive(Args)]

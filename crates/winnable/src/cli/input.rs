@@ -39,7 +39,7 @@ impl Input {
                 Box::new(io::stdin())
             })
         };
-        let bytes = if may_wait && common.time_limit.is_some() {
+        let bytes = if may_wait && common.limits.time_limit.is_some() {
             Box::new(Timed::start(open, budget.clone())?)
         } else {
             open()?
