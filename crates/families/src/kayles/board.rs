@@ -11,8 +11,10 @@
 use winnable_core::{Meter, Result};
 
 use super::set::Set;
-use super::split::BATCH;
 use super::{Variant, chains};
+
+/// How many moves are made at once.
+pub(super) const BATCH: usize = 32;
 
 pub(super) struct Board<const W: usize> {
     pub variant: Variant,

@@ -10,9 +10,8 @@
 
 use super::Variant;
 use super::adjacency::{Adjacency, Row};
+use super::board::BATCH;
 use super::set::Set;
-
-pub(super) const BATCH: usize = 32;
 
 /// A position in two halves with no edge between them.
 #[derive(Clone, Copy)]

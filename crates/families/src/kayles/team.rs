@@ -4,28 +4,27 @@
 //! spread out because each puts off a large position that another is searching, as in Weill's
 //! ABDADA. That changes only the order of moves, so the answer never depends on the threads.
 
-use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::thread;
 
 use winnable_core::{Budget, Result};
 
 use super::board::Board;
 use super::options::{Options, Part};
-use super::search::{SearchThread, Stop};
 use super::table::TranspositionTable;
 
 /// Smaller positions are solved before another thread could help.
 pub(super) const WORTH_SHARING: u16 = 19;
 /// Up to this many slots, the table grows for every position.
 const SMALL_TABLE: u64 = 1 << 13;
+/// The work for a position that no meter sees: the table, the matcher and the order of moves.
+const STEPS_PER_NODE: u64 = 200;
 const BUSY_SLOTS: usize = 1 << 10;
 
 pub(super) struct Team<'a, const W: usize> {
     pub board: &'a Board<W>,
     pub table: TranspositionTable<W>,
     pub budget: &'a Budget,
-    threads: usize,
+    pub threads: usize,
     /// The hashes of the positions being searched. It is only advice, so slots may be overwritten.
     busy: Vec<AtomicU32>,
     finished: AtomicBool,
@@ -57,43 +56,8 @@ impl<'a, const W: usize> Team<'a, W> {
         })
     }
 
-    /// Runs `job` on every thread, and returns the first answer.
-    pub fn run<T: Send>(
-        &self,
-        job: impl Fn(&mut SearchThread<W>) -> Result<T, Stop> + Sync,
-    ) -> Result<T> {
-        let (own, helpers) = (SearchThread::new(self)?, self.helpers()?);
-        let work = |mut search: SearchThread<W>| {
-            let result = job(&mut search);
-            self.finished.store(true, Relaxed);
-            result
-        };
-        let results: Vec<_> = thread::scope(|scope| {
-            // If the system refuses a thread, the others do its share.
-            let spawn = |search| thread::Builder::new().spawn_scoped(scope, || work(search)).ok();
-            let helpers: Vec<_> = helpers.into_iter().map_while(spawn).collect();
-            let joined = helpers.into_iter().map(thread::ScopedJoinHandle::join);
-            let theirs = joined.map(|end| end.unwrap_or_else(|panic| resume_unwind(panic)));
-            std::iter::once(work(own)).chain(theirs).collect()
-        });
-        let mut failure = None;
-        for result in results {
-            match result {
-                Ok(answer) => return Ok(answer),
-                Err(Stop::Failed(error)) => failure = Some(error),
-                Err(Stop::Overtaken { .. }) => {}
-            }
-        }
-        Err(failure.expect("the first thread to end was not overtaken"))
-    }
-
-    /// More searches, while the threads and an eighth of the memory last.
-    fn helpers(&self) -> Result<Vec<SearchThread<'_, W>>> {
-        if self.threads == 1 {
-            return Ok(Vec::new());
-        }
-        let _kept_free = self.budget.reserve(self.budget.memory_left() / 8 * 7, "the table")?;
-        Ok((1..self.threads).map_while(|_| SearchThread::new(self).ok()).collect())
+    pub fn finish(&self) {
+        self.finished.store(true, Relaxed);
     }
 
     pub fn is_finished(&self) -> bool {
@@ -105,6 +69,7 @@ impl<'a, const W: usize> Team<'a, W> {
         let has_room_for_all = self.slots.load(Relaxed) < SMALL_TABLE;
         let slots = if has_room_for_all { 2 * searched } else { dear };
         self.table.grow_to(self.slots.fetch_add(slots, Relaxed) + slots);
+        self.budget.charge(searched * STEPS_PER_NODE);
         let done = self.searched.fetch_add(searched, Relaxed) + searched;
         self.budget.progress("positions", done, None)
     }

@@ -222,6 +222,17 @@ fn threads_and_a_full_table_change_no_answer() {
 }
 
 #[test]
+fn the_method_is_chosen_by_counted_steps() {
+    let method = |graph: &Graph| {
+        let budget = Budget::new(Limits { threads: Some(1), ..Limits::default() }, None);
+        arc_kayles(graph, Wanted::default(), &budget).unwrap().method
+    };
+    // Both tables are large enough to give the search a turn, which a mirror strategy ends at once.
+    assert_eq!(method(&grid(4, 7)), SEARCH);
+    assert_ne!(method(&Graph::random(28, 0.3, &mut fastrand::Rng::with_seed(7))), SEARCH);
+}
+
+#[test]
 fn limits_are_errors() {
     let limits = Limits { time: Some(std::time::Duration::from_millis(20)), ..Limits::default() };
     let error = arc_kayles(&grid(9, 9), EVERYTHING, &Budget::new(limits, None)).unwrap_err();

@@ -11,12 +11,12 @@ use std::ops::Range;
 use winnable_core::{Meter, Reservation, Result};
 
 use super::adjacency::Adjacency;
-use super::board::{Board, Component, Move};
+use super::board::{BATCH, Board, Component, Move};
 use super::colours::Colours;
 use super::matcher::Matcher;
 use super::recent::{Recent, UNKNOWN};
 use super::set::Set;
-use super::split::{BATCH, Cut, Splitter};
+use super::split::{Cut, Splitter};
 use super::table::TranspositionTable;
 
 /// A connected position whose value is not yet at hand.

@@ -4,10 +4,10 @@ use winnable_core::Result;
 
 use super::{Mark, Options};
 use crate::cpu::vectorised;
-use crate::kayles::board::Move;
+use crate::kayles::board::{BATCH, Move};
 use crate::kayles::recent::UNKNOWN;
 use crate::kayles::set::Set;
-use crate::kayles::split::{BATCH, Cut};
+use crate::kayles::split::Cut;
 
 impl<const W: usize> Options<'_, W> {
     /// Pushes the cuts of the next few moves from `position`, whose entries start at `mark`.

@@ -4,12 +4,12 @@ use winnable_core::Result;
 
 use super::{Mark, Options, Part, Sum};
 use crate::cpu::vectorised;
-use crate::kayles::board::Component;
+use crate::kayles::board::{BATCH, Component};
 use crate::kayles::colours::LANES;
 use crate::kayles::matcher::Matcher;
 use crate::kayles::recent::UNKNOWN;
 use crate::kayles::set::Set;
-use crate::kayles::split::{BATCH, Cut};
+use crate::kayles::split::Cut;
 
 impl<const W: usize> Options<'_, W> {
     /// Pushes the sums of the next few moves from `position`, whose entries start at `mark`. Returns

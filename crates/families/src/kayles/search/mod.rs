@@ -7,12 +7,13 @@
 
 mod agenda;
 mod shared;
+mod threads;
 
 use std::ops::Range;
 
 use winnable_core::{Error, Reservation, Result};
 
-use super::board::Move;
+use super::board::{BATCH, Move};
 use super::known::Known;
 use super::move_history::MoveHistory;
 use super::options::{Mark, Options, Part, Sum};
@@ -178,7 +179,7 @@ impl<'a, const W: usize> SearchThread<'a, W> {
         {
             known = known.with_options(values);
             if let Some(wanted) = wanted.filter(|&wanted| values.unbounded_shr(wanted) & 1 == 1) {
-                self.memory.make_room(&mut self.replies, super::split::BATCH)?;
+                self.memory.make_room(&mut self.replies, BATCH)?;
                 self.replies.extend(self.options.prefiltered_moves(mark, wanted));
             }
             if part.shape.vertices() > PREFILTERED_WHOLE {

@@ -96,6 +96,11 @@ impl Layout {
         &self.digits[self.inner..]
     }
 
+    /// Roughly the work of solving a tile.
+    pub fn steps_per_tile(&self) -> u64 {
+        self.blocks_per_tile as u64 * 25 / 2
+    }
+
     pub fn bits_per_tile(&self) -> u64 {
         (self.blocks_per_tile as u64) << self.index_bits
     }

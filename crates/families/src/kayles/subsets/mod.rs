@@ -12,8 +12,6 @@ mod kernel;
 mod layout;
 mod planes;
 
-use std::time::Duration;
-
 use winnable_core::{Budget, Result};
 
 use self::kernel::{Instructions, Kernel};
@@ -44,11 +42,9 @@ impl Subsets {
         Layout::new(graph, vertices, index_bits, BLOCKS_PER_TILE).map(|layout| Self { layout })
     }
 
-    /// Roughly how long one thread takes for each Grundy value.
-    pub fn time_per_value(&self) -> Duration {
-        const NANOSECONDS_PER_BLOCK: u64 = 50;
-        let blocks = (self.layout.tiles * self.layout.blocks_per_tile) as u64;
-        Duration::from_nanos(blocks.saturating_mul(NANOSECONDS_PER_BLOCK))
+    /// The work for each Grundy value.
+    pub fn steps_per_value(&self) -> u64 {
+        self.layout.steps_per_tile().saturating_mul(self.layout.tiles as u64)
     }
 
     pub fn bytes(&self, task: Task) -> u64 {

@@ -98,6 +98,7 @@ impl<'a, const W: usize> Planes<'a, W> {
                     None => tile.resize(self.layout.blocks_per_tile, [u64::MAX; W]),
                 }
                 self.kernel.solve(*index, tile, &self.plane);
+                self.budget.charge(self.layout.steps_per_tile());
                 let (per_tile, tiles) = (self.layout.bits_per_tile(), self.layout.tiles as u64);
                 let solved = done.fetch_add(1, Relaxed) + 1;
                 self.budget.progress("positions", solved * per_tile, Some(tiles * per_tile))?;
