@@ -42,7 +42,8 @@ pub struct Wanted<'a> {
 }
 
 /// The shortest formula found that is right on every row, and borne out by rows never fitted.
-/// If a limit cuts the search short, the best so far stands.
+/// A search that finds none takes some hundred million steps.
+/// If a pause or a limit cuts the search short, the best so far stands.
 pub fn search(samples: &Samples, wanted: Wanted, budget: &Budget) -> Result<Option<Guess>> {
     let mut validator = Validator::new(samples);
     if let Err(limit) = look(samples, wanted, &mut validator, budget)
@@ -50,9 +51,8 @@ pub fn search(samples: &Samples, wanted: Wanted, budget: &Budget) -> Result<Opti
     {
         return Err(limit);
     }
-    let term = validator
-        .shortened_best(&mut budget.meter())
-        .unwrap_or(validator.best().map(|best| best.term.clone()));
+    let shortened = budget.unpaused(|| validator.shortened_best(&mut budget.meter()));
+    let term = shortened.unwrap_or(validator.best().map(|best| best.term.clone()));
     Ok(term.map(|term| Guess { term, names: samples.names.clone() }))
 }
 

@@ -70,6 +70,21 @@ fn a_fit_is_no_formula() {
     assert_eq!(claim_of_sequence(true, 3000, scattered), None);
 }
 
+#[test]
+fn the_steps_alone_decide_how_far_the_search_goes() {
+    let label = |n: i64| i64::from((n + 1).count_ones() == 1);
+    let samples = table(&["n"], true, (0..4096).map(|n| (vec![Datum::Int(n)], label(n))));
+    let within = |steps: u64| {
+        let budget = Budget::default();
+        let found = budget.within(steps, || search(&samples, Wanted::default(), &budget));
+        (found.unwrap().flatten().map(|guess| guess.claim("it")), budget.steps())
+    };
+    let (claim, needed) = within(u64::MAX);
+    assert!(claim.is_some());
+    assert_eq!(within(needed + 1), (claim, needed));
+    assert_eq!(within(1000).0, None);
+}
+
 /// Rows with an int of each sign, a tuple and a string, up to the largest inputs that are promised.
 fn wild_rows(rng: &mut fastrand::Rng) -> Samples {
     let row = |index: usize| {
