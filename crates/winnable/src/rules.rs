@@ -26,7 +26,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Reads and checks a rules file, in UTF-8 or UTF-16.
+    /// Reads and checks a rules file, in UTF-8, GBK or another common encoding.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_within(path.as_ref(), &Limits::default())
     }

@@ -70,9 +70,14 @@ impl<'a> Counted<'a> {
         })?;
         let Some(below) = below else { return Ok(None) };
         let rows = below.edges + below.lone;
+        let largest = edges.iter().map(|&(a, b)| a.max(b) as usize).max().unwrap_or(0);
         match (self.counts, below.first_lone) {
             ([_], _) if below.edges == 0 && below.lone > 0 => return Ok(None),
             ([_], _) if below.lone + 1 >= vertices && below.lone > 0 => return Ok(None),
+            // This is more likely the count of edges.
+            (&[n], None) if n == below.edges && n > 0 && largest + usize::from(has_zero) < n => {
+                return Err(self.doubt(&below));
+            }
             ([_], None) => {}
             (&[_, m], None) if m == below.edges => {}
             ([_], Some((lone, _))) => return Err(self.extra_line(lone)),
@@ -80,10 +85,16 @@ impl<'a> Counted<'a> {
                 return Err(self.extra_line(lone));
             }
             // METIS lists the neighbours of each vertex, without naming the vertex.
-            (&[n, _], Some(_)) if n == rows => return Err(self.doubt(&below)),
-            (&[n, m], _) if below.edges >= EDGES_TO_DOUBT => {
-                let is_near = m + 1 == below.edges || (m == below.edges + 1 && has_last);
-                return if is_near || m > n + 1 { Err(self.doubt(&below)) } else { Ok(None) };
+            (&[n, m], Some(_)) if n == rows || 2 * below.edges + below.lone == 2 * m => {
+                return Err(self.doubt(&below));
+            }
+            // One more pair may be a start and a goal.
+            (&[_, m], _) if m > 1 && m + 1 == below.edges => return Err(self.doubt(&below)),
+            (&[n, m], _)
+                if below.edges >= EDGES_TO_DOUBT
+                    && (m > n + 1 || (m == below.edges + 1 && has_last)) =>
+            {
+                return Err(self.doubt(&below));
             }
             (&[n, m, k, ..], _) if rows > 0 && (m == rows || (m == n && k == rows)) => {
                 return Err(self.doubt(&below));

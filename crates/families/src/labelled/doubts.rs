@@ -1,10 +1,13 @@
 //! Signs that a text which reads as an edge list means something else.
 
+use std::collections::{HashMap, HashSet};
+
 use winnable_core::{Error, Result};
 
 use super::fields::{self, is_numeric};
 use super::file::{File, comment, shown};
 use super::graph::Builder;
+use super::names::number;
 use super::rows::Extras;
 
 /// A row's text and its ends. A lone vertex is both.
@@ -28,10 +31,18 @@ impl Listing<'_> {
         }
         if !is_headed && self.could_be_heading() {
             let line = self.first.0;
-            let message = format!("{} could be a heading or part of the graph", shown(line));
+            let message =
+                format!("{} could be a heading, a count or part of the graph", shown(line));
             return Err(self.file.error(line, message).with_help(
                 "start a heading or a count with #; if there is none, add the heading `source,target`",
             ));
+        }
+        if !is_headed && self.could_be_indexed() {
+            let message = "the first column could number the rows, or the third could be weights";
+            return Err(self
+                .file
+                .error(self.first.0, message)
+                .with_help("add the heading `id,source,target` or `source,target,weight`"));
         }
         if self.could_be_footer() {
             let line = self.last.0;
@@ -42,6 +53,16 @@ impl Listing<'_> {
                 .with_help("remove it, or move it further up"));
         }
         Ok(())
+    }
+
+    /// Points out names that differ only in letter case, in a graph small enough to have been typed.
+    pub fn twins_note(&self) -> Option<String> {
+        const MOST_TYPED: usize = 10_000;
+        let (names, mut seen) = (self.list.names.iter().take(MOST_TYPED), HashMap::new());
+        let mut words = names.filter(|name| name.chars().count() > 2);
+        let (a, b) =
+            words.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
+        Some(format!("{} and {} are different vertices", shown(a), shown(b)))
     }
 
     fn check_labels(&self, is_headed: bool) -> Result<()> {
@@ -57,8 +78,7 @@ impl Listing<'_> {
         }
         // No edge is listed twice, so labels that are really edges never meet.
         let never_meet = names.len() >= 2 * self.list.edges.len();
-        let are_edges =
-            never_meet && !is_headed && !self.extras.braces && names.iter().all(is_pair);
+        let are_edges = never_meet && !is_headed && !self.extras.braces && are_pairs(names.iter());
         let is_numbers = |label: &&str| label.contains(' ') && label.split(' ').all(is_numeric);
         let odd = match are_edges {
             true => names.iter().next(),
@@ -101,10 +121,32 @@ impl Listing<'_> {
         let labels = [names.name(a), names.name(b)];
         let is_weighted = own_edges == 1 && self.extras.weights == Some(true);
         let is_like = |label: &str| others().any(|other| are_alike(label, other));
+        // Among disjoint edges, the first stands no more apart than the others.
+        let is_typical =
+            !text.contains(fields::DELIMITERS) && names.len() == 2 * self.list.edges.len();
         !is_weighted
+            && !is_typical
             && !labels.into_iter().any(is_numeric)
             && self.edges_at(a, b) == own_edges
             && (labels == ["u", "v"] || !labels.into_iter().all(is_like))
+    }
+
+    /// Whether CSV of three numbers has 0, 1, 2, ... down its first column, and is no plain path.
+    fn could_be_indexed(&self) -> bool {
+        let Builder { names, edges, .. } = self.list;
+        let is_weighted = self.extras.weights == Some(true);
+        let is_path = || edges.windows(2).all(|pair| pair[0].1 == pair[1].0);
+        let counts_from =
+            |first| (first..).zip(edges).all(|(row, &(a, _))| number(names.name(a)) == Some(row));
+        let third_is_whole = || {
+            fields::of(self.file, self.first.0).get(2).is_some_and(|third| number(third).is_some())
+        };
+        is_weighted
+            && edges.len() > 2
+            && self.first.0.contains(',')
+            && (counts_from(0) || counts_from(1))
+            && !is_path()
+            && third_is_whole()
     }
 
     /// A total, or the `0 0` that ends a judge's input.
@@ -113,10 +155,15 @@ impl Listing<'_> {
         let (text, (a, b)) = self.last;
         let (label, is_edge) = (self.list.names.name(a), self.list.edges.last() == Some(&(a, b)));
         let is_end_mark = a == b && ["0", "-1"].contains(&label) && (is_edge || label == "-1");
-        let is_total =
-            TOTALS.iter().any(|total| label.trim_end_matches(':').eq_ignore_ascii_case(total));
+        let is_total = |word: &&str| {
+            TOTALS.iter().any(|total| word.trim_end_matches(':').eq_ignore_ascii_case(total))
+        };
+        let is_new = || self.edges_at(a, a) == usize::from(is_edge);
+        // A total may also stand in a column that holds no labels.
+        let total = fields::of(self.file, text).first().copied().filter(is_total);
         text.as_ptr() != self.first.0.as_ptr()
-            && ((is_end_mark || is_total) && self.edges_at(a, a) == usize::from(is_edge)
+            && (total.is_some_and(|word| word != label || is_new())
+                || (is_end_mark && is_new())
                 || self.is_only_word(a, usize::from(is_edge)))
     }
 
@@ -136,13 +183,18 @@ impl Listing<'_> {
     }
 }
 
-/// Whether a label could be an edge: `(1, 2)`, `1-2` or `a b`.
-fn is_pair(label: &str) -> bool {
-    let inside = label.trim_matches(['(', ')', '[', ']']);
-    let parts: Vec<_> =
-        inside.split([' ', ',', '-', '>', ':']).filter(|part| !part.is_empty()).collect();
-    let is_short = |part: &&str| is_numeric(part) || part.chars().count() == 1;
-    parts.len() == 2 && (inside != label || parts.iter().all(is_short))
+/// Whether the labels could be edges: `(1, 2)`, `1-2`, or `ann bob` beside `bob cy`.
+fn are_pairs<'a>(labels: impl Iterator<Item = &'a str>) -> bool {
+    let (mut ends, mut are_short, mut meet) = (HashSet::new(), true, false);
+    for label in labels {
+        let inside = label.trim_matches(['(', ')', '[', ']']);
+        let parts = inside.split([' ', ',', '-', '>', ':']).filter(|part| !part.is_empty());
+        let [a, b] = parts.collect::<Vec<_>>()[..] else { return false };
+        let is_short = |part: &str| is_numeric(part) || part.chars().count() == 1;
+        are_short &= inside != label || (is_short(a) && is_short(b));
+        meet = meet || !(ends.insert(a) && ends.insert(b));
+    }
+    are_short || meet
 }
 
 /// Single letters of one case, or the same text with other digits, as `v1` and `v20` are.

@@ -56,38 +56,35 @@ fn edges(file: File, heading: &Heading, budget: &Budget) -> Result<(Labelled, bo
     let is_headed = heading.columns.is_some() || !heading.titles.is_empty();
     let listing = Listing { file, list: &builder, lone, first, starts_lone, last, extras };
     listing.check(is_headed)?;
+    let twins = listing.twins_note();
     let row_each =
         extras.weights == Some(true) && builder.edges.len() + lone == builder.names.len();
-    Ok((with_whole_numbers(file, builder, budget)?.finish()?.noting(extras.note()), row_each))
+    Ok((
+        with_whole_numbers(file, builder, budget)?.finish()?.noting(extras.note()).noting(twins),
+        row_each,
+    ))
 }
 
-/// Makes `1.0` and `1` one vertex, since pandas writes a column with gaps as floats.
-fn with_whole_numbers(file: File, list: Builder, budget: &Budget) -> Result<Builder> {
+/// Reads `1.0` as `1` among whole numbers, since pandas writes a column with gaps as floats.
+fn with_whole_numbers(file: File, mut list: Builder, budget: &Budget) -> Result<Builder> {
     let names = &list.names;
-    let twin = |name: &str| names.find(&whole_decimal(name)?.to_string());
-    let Some(decimal) =
-        (!names.all_numbers).then(|| names.iter().find(|name| twin(name).is_some())).flatten()
-    else {
+    let whole = |name| number(name).or_else(|| whole_decimal(name));
+    if names.all_numbers {
         return Ok(list);
-    };
-    let (mut merged, mut vertices) = (Builder::new(budget), Vec::new());
-    let _memory = budget.reserve(4 * names.len() as u64, "the list of labels")?;
-    for name in names.iter() {
-        let Some(whole) = number(name).or_else(|| whole_decimal(name)) else {
-            let (name, twin) = (file.name, names.name(twin(decimal).expect("it was found")));
-            return Err(Error::input(format!(
-                "{name}: {} and {} could be one vertex or two",
-                shown(decimal),
-                shown(twin)
-            ))
-            .with_help("spell them alike, or rename one"));
-        };
-        vertices.push(merged.vertex(&whole.to_string())?);
+    } else if names.iter().any(|name| whole(name).is_none()) {
+        let twins = |name| Some((name, names.name(names.find(&whole_decimal(name)?.to_string())?)));
+        let Some((a, b)) = names.iter().find_map(twins) else { return Ok(list) };
+        let message =
+            format!("{}: {} and {} could be one vertex or two", file.name, shown(a), shown(b));
+        return Err(Error::input(message).with_help("spell them alike, or rename one"));
     }
-    let mut list = list;
-    list.edges
-        .iter_mut()
-        .for_each(|(a, b)| (*a, *b) = (vertices[*a as usize], vertices[*b as usize]));
+    let _memory = budget.reserve(4 * names.len() as u64, "the list of labels")?;
+    let mut merged = Builder::new(budget);
+    let vertices = names.iter().filter_map(whole).map(|label| merged.vertex(&label.to_string()));
+    let vertices = vertices.collect::<Result<Vec<_>>>()?;
+    for end in list.edges.iter_mut().flat_map(|(a, b)| [a, b]) {
+        *end = vertices[*end as usize];
+    }
     list.names = merged.names;
     Ok(list)
 }

@@ -42,6 +42,10 @@ impl<'a> File<'a> {
             .with_help("list the edges without one, or write the directed game as a rules file")
     }
 
+    pub fn title_note(self, line: &str) -> String {
+        format!("line {}, {}, is taken for a heading", self.line_number(line), shown(line))
+    }
+
     fn offset(self, part: &str) -> usize {
         part.as_ptr().addr() - self.text.as_ptr().addr()
     }

@@ -2,7 +2,7 @@
 
 use winnable_core::{Budget, Meter, Reservation, Result, text};
 
-use super::names::{Names, number, whole_decimal};
+use super::names::{Names, composed, number, whole_decimal};
 use crate::{Graph, kayles};
 
 pub struct Labelled {
@@ -130,7 +130,7 @@ impl Labelled {
             }
             Labels::Names(names) => {
                 let whole = || names.find(&whole_decimal(plain)?.to_string());
-                names.find(label).or_else(|| names.find(plain)).or_else(whole)?
+                names.find(label).or_else(|| names.find(&composed(plain))).or_else(whole)?
             }
         };
         self.graph.vertices().contains(&vertex).then_some(vertex)

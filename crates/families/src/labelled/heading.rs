@@ -68,10 +68,7 @@ pub(super) fn read(file: File) -> Result<Heading> {
 impl Heading<'_> {
     /// What is not part of the graph.
     pub fn notes(&self, file: File) -> Vec<String> {
-        let title = |line: &&str| {
-            format!("line {}, {}, is taken for a heading", file.line_number(line), shown(line))
-        };
-        let mut notes: Vec<_> = self.titles.iter().map(title).collect();
+        let mut notes: Vec<_> = self.titles.iter().map(|line| file.title_note(line)).collect();
         if let Some(Columns { names, ends }) = &self.columns {
             let last = names.iter().rposition(|name| !name.is_empty()).unwrap_or(0);
             let others = (0..=last).filter(|column| !ends.contains(column)).map(|column| {
@@ -163,9 +160,12 @@ impl<'a> Candidate<'a> {
             return None;
         }
         let next = lines(file.after(self.line)).next().unwrap_or("");
-        let heads_numbers = fields::of(file, next).iter().any(|field| is_numeric(field));
-        let is_wide =
-            self.filled() > 2 || (names.first() == Some(&"") && fields::of(file, next).len() > 2);
+        let row = fields::of(file, next);
+        // The rows of a matrix start with the names of its columns.
+        let is_side = |field: &&str| names.iter().any(|name| name.eq_ignore_ascii_case(field));
+        let heads_numbers =
+            row.iter().any(|field| is_numeric(field)) && !row.first().is_some_and(is_side);
+        let is_wide = self.filled() > 2 || (names.first() == Some(&"") && row.len() > 2);
         let ends = named_ends(&names).or_else(|| {
             remaining_ends(&names).filter(|_| is_wide && heads_numbers && self.fits(file, next))
         })?;

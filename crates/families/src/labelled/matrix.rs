@@ -6,13 +6,29 @@ use super::fields;
 use super::file::File;
 use super::graph::{Builder, Labelled};
 
+const TITLE_LINES: usize = 4;
+
 /// The graph, if the text is a square of numbers that is not better read as a list.
 pub(super) fn read(file: File, budget: &Budget) -> Result<Option<Labelled>> {
-    let (Some(top), Some(bottom)) = (file.lines().next(), file.lines().next_back()) else {
+    let is_title =
+        |line: &&str| fields::of(file, line).first().is_some_and(|word| !fields::is_numeric(word));
+    for titles in 0..=file.lines().take(TITLE_LINES).take_while(is_title).count() {
+        if let Some(graph) = below(file, titles, budget)? {
+            return Ok(Some(
+                graph.noting(file.lines().take(titles).map(|line| file.title_note(line))),
+            ));
+        }
+    }
+    Ok(None)
+}
+
+fn below(file: File, titles: usize, budget: &Budget) -> Result<Option<Labelled>> {
+    let lines = file.lines().skip(titles);
+    let (Some(top), Some(bottom)) = (lines.clone().next(), file.lines().next_back()) else {
         return Ok(None);
     };
     let width = cells(file, bottom).len();
-    let height = file.lines().take(width + 2).count();
+    let height = lines.clone().take(width + 2).count();
     let heads = fields::of(file, top);
     let (size, has_top, has_side) = match heads.len() {
         _ if cells(file, top).len() == width && height == width && is_row(file, top) => {
@@ -37,11 +53,11 @@ pub(super) fn read(file: File, budget: &Budget) -> Result<Option<Labelled>> {
     }
     let _memory =
         budget.reserve(8 * (size as u64).pow(2).min(file.text.len() as u64), "the matrix")?;
-    let (mut entries, lines) = (Vec::new(), file.lines().skip(has_top.into()));
+    let (mut entries, lines) = (Vec::new(), lines.skip(has_top.into()));
     for (line, label) in lines.clone().zip(&labels) {
         budget.check()?;
         let cells = cells(file, line);
-        if cells.len() != width || (has_side && cells[0] != label) {
+        if cells.len() != width || (has_side && !cells[0].eq_ignore_ascii_case(label)) {
             return Ok(None);
         }
         for cell in &cells[has_side.into()..] {

@@ -39,8 +39,12 @@ impl Labelled {
             bytes.extend_from_slice(chunk.as_bytes());
             budget.progress("bytes", bytes.len() as u64, None)?;
         }
-        let file =
-            File { name, text: str::from_utf8(&bytes).expect("whole characters were added") };
+        let text = names::composed(str::from_utf8(&bytes).expect("whole characters were added"));
+        let _copy = budget.reserve(
+            if text.as_ptr() == bytes.as_ptr() { 0 } else { text.len() as u64 },
+            "the graph's file",
+        )?;
+        let file = File { name, text: &text };
         let Some(first) = file.lines().next() else {
             return Err(Error::input(format!("{name} holds no graph")));
         };

@@ -1,9 +1,11 @@
 //! Numbers vertices by their names, in order of first appearance.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use winnable_core::{Budget, Reservation, Result};
 
 pub(super) struct Names {
@@ -14,6 +16,11 @@ pub(super) struct Names {
     hasher: RandomState,
     pub all_numbers: bool,
     memory: Reservation,
+}
+
+/// With each accent joined to its letter, since macOS writes them apart.
+pub(super) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
 /// The number that `name` spells in the usual way, so not `007` or `+7`.

@@ -59,6 +59,8 @@ fn one_path_in_many_spellings() {
         "| from | to |\n|---|---|\n| 1 | 2 |\n| 2 | 3 |",
         "1;2;0,5\n2;3;1,5",
         "1,2.0\n2,3.0",
+        "1.0 2.0\n2.000e+00 3.0",
+        "sep=,\nA path,,,\n,1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0",
         "1: 2\n2: 1, 3\n3:",
         "1 2\n2 1 3\n3 2",
         ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0",
@@ -88,8 +90,10 @@ fn a_first_line_is_an_edge_unless_it_fits_as_something_else() {
 fn labels_are_any_text() {
     assert_eq!(spelt("New York, São Paulo\nOslo"), "3 <New York>-<São Paulo>");
     assert_eq!(spelt("(0, 0) (0, 1) {}"), "2 <(0, 0)>-<(0, 1)>");
-    assert_eq!(spelt("\"a, b\" C#\n01 1"), "4 <a, b>-<C#> <01>-<1>");
+    assert_eq!(spelt("\"a, b\" C#\nC# 01\n01 1"), "4 <a, b>-<C#> <C#>-<01> <01>-<1>");
     assert_eq!(spelt("from,to\nHall,Room #1\n\"#2\",Hall"), "3 <Hall>-<Room #1> <Hall>-<#2>");
+    assert_eq!(spelt("é a\ne\u{301} b"), "3 <é>-<a> <é>-<b>");
+    assert_eq!(spelt("ann bob\ncy dee"), "4 <ann>-<bob> <cy>-<dee>");
     assert_eq!(spelt("Room #1,Hall\nHall,Room #2"), "3 <Room #1>-<Hall> <Hall>-<Room #2>");
     assert_eq!(spelt("from;to\n\"a \"\"b\"\"\";c, d"), "2 <a \"b\">-<c, d>");
 }
@@ -103,6 +107,7 @@ fn a_star_in_lists_and_matrices() {
         "3\n011\n100\n100",
         "0,1,2\n0.0,1.0,1.0\n1.0,0.0,0.0\n1.0,0.0,0.0",
         ":Bc",
+        "Adjacency matrix\n0 1 1\n1 0 0\n1 0 0",
     ] {
         assert_eq!(spelt(text), "3 0-1 0-2", "{text:?}");
     }
@@ -113,6 +118,7 @@ fn a_star_in_lists_and_matrices() {
 fn what_is_left_out_is_noted() {
     for (text, note) in [
         ("1 2 5\n2 3 5", "weight"),
+        ("Oslo Bern\nBern oslo", "different vertices"),
         ("1 2 {'colour': 1}", "attributes"),
         ("id,from,to,km\n1,a,b,5", "ignored: `id`, `km`"),
         ("Roads\nfrom,to\na,b", "line 1, `Roads`"),
@@ -195,6 +201,13 @@ fn faults_name_their_line_and_cause() {
         ("graph G {\n1 -- 2\n}", "DOT"),
         ("(1,2),(2,3)", "one label or several"),
         ("1-2 2-3\n3-4 4-5", "one label or several"),
+        ("ann bob, bob cy", "one label or several"),
+        ("0,1,2\n1,1,3\n2,3,4", "could number the rows"),
+        ("4\n1 2\n2 3\n1 3\n3 1", "could be counts"),
+        ("3 2\n0 1\n0 2\n0 0", "could be counts"),
+        ("4 1\n2\n1\n\n", "could be counts"),
+        ("id,from,to\n1,1,2\nTotal,1,2", "closing line"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,x,0", "expected two labels"),
         ("1,2 2,3", "one label or several"),
         ("1 1.0\n1.1 1", "one vertex or two"),
         ("99999999999 0", "at most"),
