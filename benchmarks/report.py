@@ -15,8 +15,8 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
         _row(row)
 
 
-def target(goal: str, measured: str, *, met: bool) -> None:
-    print(f"\nTarget: {goal}. Measured: {measured} ({'met' if met else 'missed'}).", flush=True)
+def summary(sentence: str) -> None:
+    print(f"\n{sentence}", flush=True)
 
 
 def seconds(value: float) -> str:

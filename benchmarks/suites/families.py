@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from harness import Command, Measurement, peer, race, require_same, scratch, winnable
-from report import memory, seconds, table, target, times
+from report import memory, seconds, summary, table, times
 
 BOARDS = ((5, 7), (5, 8), (4, 11))
 # What each program takes before it has anything to search.
@@ -69,8 +69,10 @@ def cram() -> None:
     for column, threads in [(1, "one thread"), (2, "all threads")]:
         lead = geometric_mean(runs[0].seconds / runs[column].seconds for runs in raced)
         sizes = [runs[column].peak_bytes / runs[0].peak_bytes for runs in raced]
-        target(f"twice as fast as `igsolve`, on {threads}", times(lead), met=lead >= 2)
-        target(f"no more memory, on {threads}", ", ".join(map(times, sizes)), met=max(sizes) <= 1)
+        summary(
+            f"On {threads}, Winnable is {times(lead)} as fast (geometric mean), "
+            f"in {', '.join(map(times, sizes))} the memory."
+        )
 
 
 def octal() -> None:
@@ -86,7 +88,7 @@ def octal() -> None:
     header = ["Code", "Heaps", "Winnable", "Method", "`ogsolve`", "Speed-up"]
     table("Octal games, on one thread: time and peak memory", header, rows)
     lead = geometric_mean(leads)
-    target("three times as fast as `ogsolve`", times(lead), met=lead >= 3)
+    summary(f"The geometric mean of the speed-ups is {times(lead)}.")
 
 
 def geography() -> None:

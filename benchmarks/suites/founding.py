@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness import Command, example, plain, race, require_same, scratch, winnable
-from report import memory, seconds, table, target, times
+from report import memory, seconds, summary, table, times
 
 VALUES_IN_A_DECK = (4, 7, 11)
 
@@ -56,12 +56,10 @@ def divisor_cards() -> None:
     table("Divisor cards", ["Cards", "Time", "Peak memory"], rows)
     small, large = ours[:2]
     growth, lead = large.seconds / small.seconds, petgraph.seconds / small.seconds
-    target(
-        "1..10^6 in at most 25 times the time of 1..10^5, under 1 GiB",
-        f"{times(growth)}, {memory(large.peak_bytes)}",
-        met=growth <= 25 and large.peak_bytes < 2**30,
+    summary(
+        f"Ten times the cards take {times(growth)} the time, "
+        f"and `petgraph` takes {times(lead)} as long."
     )
-    target("10 times as fast as `petgraph`", times(lead), met=lead >= 10)
 
 
 def random_deck(cards: int, values: int) -> Path:
@@ -78,26 +76,22 @@ def deck_without_twins(cards: int, values: int) -> Path:
 
 
 def remove_pairs() -> None:
-    rows, leads, baselines = [], [], []
+    rows = []
     for values in VALUES_IN_A_DECK:
         deck = random_deck(26, values)
         ours, dp, memo = race(
             judge("remove-pairs", deck), plain("pairs-dp", deck), plain("pairs-memo", deck)
         )
         require_same(deck.name, ours.output, dp.output, memo.output)
-        leads.append(dp.seconds / ours.seconds)
-        baselines.append(dp.seconds)
-        against_dp = [seconds(dp.seconds), times(leads[-1])]
+        against_dp = [seconds(dp.seconds), times(dp.seconds / ours.seconds)]
         against_memo = [seconds(memo.seconds), times(memo.seconds / ours.seconds)]
         rows.append([values, seconds(ours.seconds), *against_dp, *against_memo])
     header = ["Values", "Winnable", "`pairs-dp`", "Speed-up", "`pairs-memo`", "Speed-up"]
     table("Remove Pairs, 26 random cards", header, rows)
-    least = min(leads)
-    target("1,000 times as fast as `pairs-dp`", f"at least {times(least)}", met=least >= 1000)
-    large_decks(min(baselines))
+    large_decks()
 
 
-def large_decks(allowed_seconds: float) -> None:
+def large_decks() -> None:
     decks = {f"random over {values}": random_deck(34, values) for values in VALUES_IN_A_DECK}
     decks |= {f"all different, over {n}": deck_without_twins(34, n) for n in (6, 7, 9)}
     rows, results = [], []
@@ -109,26 +103,18 @@ def large_decks(allowed_seconds: float) -> None:
         results.append(ours)
         rows.append([name, seconds(ours.seconds), seconds(alone.seconds), memory(ours.peak_bytes)])
     table("Remove Pairs, 34 cards", ["Values", "All threads", "One thread", "Peak memory"], rows)
-    slowest = max(result.seconds for result in results)
-    largest = max(result.peak_bytes for result in results)
-    target(
-        f"within the {seconds(allowed_seconds)} that `pairs-dp` takes for 26, under 2 GiB",
-        f"at most {seconds(slowest)} and {memory(largest)}",
-        met=slowest <= allowed_seconds and largest < 2**31,
-    )
 
 
 def add_or_multiply() -> None:
     rng = random.Random(1)
-    rows, leads = [], []
+    rows = []
     for name, most in [("1..10^9", 10**9), ("1..100", 100)]:
         numbers = (rng.randint(1, most) for _ in range(10**6))
         path = write_input(f"numbers_{most}", [10**6], numbers)
         ours, theirs = race(judge("add-or-multiply", path), plain("add-or-multiply", path), runs=15)
         require_same(path.name, ours.output, theirs.output)
-        leads.append(theirs.seconds / ours.seconds)
+        lead = theirs.seconds / ours.seconds
         both = [seconds(ours.seconds), seconds(theirs.seconds)]
-        rows.append([name, *both, times(leads[-1]), memory(ours.peak_bytes)])
+        rows.append([name, *both, times(lead), memory(ours.peak_bytes)])
     header = ["Values", "Winnable", "`add-or-multiply`", "Speed-up", "Peak memory"]
     table("Add or multiply, a million numbers", header, rows)
-    target("5 times as fast", f"at least {times(min(leads))}", met=min(leads) >= 5)

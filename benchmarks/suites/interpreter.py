@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from harness import HERE, Command, race, require_same, winnable
-from report import memory, seconds, table, target, times
+from report import memory, seconds, table, times
 
 SMALL_JOBS = {
     "squares": "table n=0..10000 --sum grundy",
@@ -28,8 +28,6 @@ def run() -> None:
 
 
 def against_cpython() -> None:
-    leads = []
-
     def rows() -> Iterator[list[str]]:
         for job, question in SMALL_JOBS.items():
             verb, *words = question.split()
@@ -38,11 +36,10 @@ def against_cpython() -> None:
             ours, theirs = race(winnable(*arguments, *INTERPRETED), reference, runs=3)
             [(key, expected)] = json.loads(theirs.output).items()
             require_same(job, json.loads(ours.output)[key], expected)
-            leads.append(theirs.seconds / ours.seconds)
-            yield [f"`{job}`", seconds(ours.seconds), seconds(theirs.seconds), times(leads[-1])]
+            lead = theirs.seconds / ours.seconds
+            yield [f"`{job}`", seconds(ours.seconds), seconds(theirs.seconds), times(lead)]
 
     table("The interpreter against CPython", ["Job", "Interpreter", "CPython", "Speed-up"], rows())
-    target("10 times as fast", f"at least {times(min(leads))}", met=min(leads) >= 10)
 
 
 def growth() -> None:

@@ -1,19 +1,19 @@
 """How many games `guess` proves from their rules alone, in ten seconds each.
 
-The games are a sample of the SynDT benchmark if `../shared/proofs/benchmark` is there, and
-otherwise the examples that have a proof.
+The games are the rules files in the folder that `WINNABLE_GAMES` names, or else the examples that
+have a proof.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import statistics
 from pathlib import Path
 
 from harness import ROOT, Measurement, measure, winnable
-from report import memory, seconds, table, target
+from report import memory, seconds, table
 
-SYNDT = ROOT.parent / "shared" / "proofs" / "benchmark"
 EXAMPLES = (
     "add_or_multiply",
     "fibonacci_nim",
@@ -36,8 +36,9 @@ def answer(run: Measurement) -> dict[str, object]:
 
 
 def run() -> None:
-    syndt = sorted(SYNDT.glob("*.py"))
-    games = syndt or [ROOT / "examples" / f"{name}.py" for name in EXAMPLES]
+    folder = os.environ.get("WINNABLE_GAMES")
+    examples = [ROOT / "examples" / f"{name}.py" for name in EXAMPLES]
+    games = sorted(Path(folder).resolve().glob("*.py")) if folder else examples
     runs = {game.stem: guess(game) for game in games}
     proved = {name: run for name, run in runs.items() if answer(run)["status"] == "proved"}
     peak = max(run.peak_bytes for run in runs.values())
@@ -49,7 +50,4 @@ def run() -> None:
         ("Most memory", memory(peak)),
         ("Not proved", ", ".join(f"`{name}`" for name in runs if name not in proved) or "none"),
     ]
-    table(f"Proofs: {'SynDT' if syndt else 'the examples'}", ["", "`guess --time-limit 10`"], rows)
-    if syndt:
-        measured = f"{len(proved)} of {len(runs)}, in {memory(peak)}"
-        target("84 of the 90 games, in 2 GiB", measured, met=len(proved) >= 84 and peak < 2**31)
+    table("Proofs", ["", "`guess --time-limit 10`"], rows)

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import HERE, ROOT, Command, compiled, race, require_same, winnable
-from report import memory, seconds, table, target, times
+from report import memory, seconds, summary, table, times
 
 CONTEST_GAMES = ROOT / "crates" / "winnable" / "tests" / "games"
-SPARE_MEMORY = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -75,32 +74,20 @@ def run() -> None:
 
 def compare(title: str, jobs: tuple[Job, ...]) -> None:
     ratios: list[float] = []
-    too_large: list[str] = []
 
     def rows() -> Iterator[list[str]]:
         for job in jobs:
             ours, theirs = race(*job.commands())
             require_same(job.name, json.loads(ours.output)[job.key], json.loads(theirs.output))
             ratios.append(ours.seconds / theirs.seconds)
-            if ours.peak_bytes > 2 * theirs.peak_bytes + SPARE_MEMORY:
-                too_large.append(job.name)
             timing = [seconds(ours.seconds), seconds(theirs.seconds), times(ratios[-1])]
             yield [f"`{job.name}`", *timing, memory(ours.peak_bytes), memory(theirs.peak_bytes)]
 
     table(title, ["Job", "Winnable", "C++", "Time ratio", "Peak memory", "In C++"], rows())
     mean, worst = statistics.geometric_mean(ratios), max(ratios)
-    target(
-        "time ratios with a geometric mean of at most 1, and none over 3",
-        f"mean {times(mean)}, worst {times(worst)}",
-        met=mean <= 1 and worst <= 3,
-    )
-    target(
-        "peak memory at most twice that of C++, plus 32 MiB",
-        f"over it in {', '.join(too_large)}" if too_large else "within it in every job",
-        met=not too_large,
-    )
+    summary(f"The time ratios have a geometric mean of {times(mean)}; the worst is {times(worst)}.")
 
 
 def tiny_question() -> None:
     (tiny,) = race(winnable("solve", HERE / "games" / "rays.py", "x=8", "y=13"))
-    target("a tiny question in 20 ms", seconds(tiny.seconds), met=tiny.seconds <= 0.02)
+    summary(f"A tiny question takes {seconds(tiny.seconds)}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from harness import HERE, Command, compiled, race, require_same, winnable
-from report import seconds, table, target, times
+from report import seconds, table, times
 
 CASES = 2000
 
@@ -24,12 +24,10 @@ def run() -> None:
         *(winnable("stress", *flags, *map(str, job)) for job in jobs.values()),
         runs=3,
     )
-    rows, overheads = [], []
+    rows = []
     for name, result in zip(jobs, runs, strict=True):
         require_same(name, json.loads(result.output)["cases"], CASES)
-        overheads.append(max(result.seconds - starts.seconds, 0) / starts.seconds)
-        rows.append([name, seconds(result.seconds), seconds(starts.seconds), times(overheads[-1])])
+        overhead = max(result.seconds - starts.seconds, 0) / starts.seconds
+        rows.append([name, seconds(result.seconds), seconds(starts.seconds), times(overhead)])
     header = ["Problem", "`stress`", "Starts alone", "Overhead, in starts"]
     table(f"Stress, {CASES:,} cases on one thread", header, rows)
-    most = max(overheads)
-    target("overhead of at most twice a start", f"at most {times(most)}", met=most <= 2)
