@@ -94,13 +94,12 @@ def remove_pairs() -> None:
 def large_decks() -> None:
     decks = {f"random over {values}": random_deck(34, values) for values in VALUES_IN_A_DECK}
     decks |= {f"all different, over {n}": deck_without_twins(34, n) for n in (6, 7, 9)}
-    rows, results = [], []
+    rows = []
     for name, deck in decks.items():
         ours, alone = race(
             judge("remove-pairs", deck), judge("remove-pairs", deck, "--threads", "1"), runs=3
         )
         require_same(deck.name, ours.output, alone.output)
-        results.append(ours)
         rows.append([name, seconds(ours.seconds), seconds(alone.seconds), memory(ours.peak_bytes)])
     table("Remove Pairs, 34 cards", ["Values", "All threads", "One thread", "Peak memory"], rows)
 
