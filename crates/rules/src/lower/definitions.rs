@@ -11,21 +11,13 @@ use winnable_core::Result;
 use super::builder::{choice, compare, int};
 use super::function::free_names;
 use super::library::{self, Module};
+use super::scope::Rebound;
 use super::{Lowerer, Meaning};
 use crate::ir::{CompareOp, Expr, Span};
 use crate::syntax::{self, Def, ExprKind as Syntax, Name, Node, Stmt, StmtKind};
 
 /// A use of a rebound name nests as deep as the name has meanings.
 const MAX_MEANINGS: usize = 32;
-
-/// A name whose meaning depends on which statements have run.
-#[derive(Clone, Debug)]
-pub(super) struct Rebound {
-    /// The variable that holds an index into `meanings`.
-    pub selector: Meaning,
-    /// The first is what the name means before any of them, if anything.
-    pub meanings: Vec<Option<Meaning>>,
-}
 
 /// The statements of one scope that bind one name, in the order of the text.
 #[derive(Default)]
@@ -221,6 +213,11 @@ impl Lowerer<'_> {
 
     pub(super) fn def(&mut self, def: &Def) -> Result<()> {
         let (id, span) = (self.definitions[&&raw const *def], def.name.span);
+        if def.cached && self.repeated.contains(&id) {
+            return Err(self
+                .error(span, "a cached function cannot be defined in a top-level loop")
+                .with_help("define it once, with what varies as a parameter, or move the loop into a function"));
+        }
         match self.lookup(&def.name.text) {
             Some(Meaning::Function(last)) if last == id => self.define_function(id, def),
             Some(Meaning::Rebound(_)) => {
@@ -283,7 +280,7 @@ impl Lowerer<'_> {
     pub(super) fn current_function(&mut self, function: &syntax::Expr) -> Result<syntax::Expr> {
         let Some(name) = function.as_name() else { return Ok(function.clone()) };
         let Some(meaning) = self.lookup(name) else { return Ok(function.clone()) };
-        let kept = self.keep(meaning, function.span)?;
+        let kept = self.keep(meaning, None, function.span)?;
         if kept == meaning {
             return Ok(function.clone());
         }
@@ -292,17 +289,20 @@ impl Lowerer<'_> {
         Ok(syntax::Expr::name(&name, function.span))
     }
 
-    fn keep(&mut self, meaning: Meaning, span: Span) -> Result<Meaning> {
+    /// Where `is_current` fails, the `def` may not have run, and has no defaults to keep.
+    fn keep(&mut self, meaning: Meaning, is_current: Option<Expr>, span: Span) -> Result<Meaning> {
         match meaning {
             Meaning::Function(id) if self.repeated.contains(&id) => {
-                self.with_current_defaults(id, span).map(Meaning::Function)
+                self.with_current_defaults(id, is_current, span).map(Meaning::Function)
             }
             Meaning::Rebound(index) => {
                 let Rebound { selector, mut meanings } = self.rebound[index].clone();
-                for meaning in meanings.iter_mut().flatten() {
-                    *meaning = self.keep(*meaning, span)?;
-                }
                 let now = self.read(selector, span)?;
+                for (number, meaning) in (0..).zip(&mut meanings) {
+                    let is_current = compare(CompareOp::Eq, now.clone(), int(number, span), span);
+                    *meaning =
+                        meaning.map(|it| self.keep(it, Some(is_current), span)).transpose()?;
+                }
                 let copy = self.declare_variable(&Name { text: "%which".into(), span });
                 self.write_binding(copy, now);
                 self.rebound.push(Rebound { selector: Meaning::Variable(copy), meanings });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use winnable_core::Result;
 
-use super::builder::{Builder, read};
+use super::builder::{Builder, choice, int, read};
 use super::{BindingId, Lowerer, Meaning};
 use crate::ir::{Expr, ExprKind, Function, FunctionId, FunctionKind, Span, Var};
 use crate::syntax::{self, Def, Node, Parameter, Passing, bound_names};
@@ -77,6 +77,7 @@ impl Lowerer<'_> {
     pub(super) fn with_current_defaults(
         &mut self,
         id: FunctionId,
+        only_if: Option<Expr>,
         span: Span,
     ) -> Result<FunctionId> {
         let Signature { name, mut parameters, .. } = self.signatures[&id].clone();
@@ -86,7 +87,11 @@ impl Lowerer<'_> {
             return Ok(id);
         }
         for default in varying {
-            *default = self.expr(default).map(|value| self.hidden_variable(value))?;
+            let mut value = self.expr(default)?;
+            if let Some(condition) = only_if.clone() {
+                value = choice(condition, value, int(0, span), span);
+            }
+            *default = self.hidden_variable(value);
         }
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         for parameter in &parameters {

@@ -34,7 +34,7 @@ use winnable_core::{Budget, Error, Reservation, Result};
 
 use builder::Builder;
 pub(crate) use scope::Namespace;
-use scope::{Binding, BindingId, Meaning, Scope};
+use scope::{Binding, BindingId, Meaning, Rebound, Scope};
 
 use crate::Datum;
 use crate::ir::{self, Fact, FunctionId, Program, Span};
@@ -95,7 +95,7 @@ struct Lowerer<'a> {
     definitions: HashMap<*const syntax::Def, FunctionId>,
     /// The functions whose `def` is inside a loop.
     repeated: HashSet<FunctionId>,
-    rebound: Vec<definitions::Rebound>,
+    rebound: Vec<Rebound>,
     constants: Constants<'a>,
     /// The sites of all the constants.
     sites: HashSet<Span>,
@@ -122,7 +122,7 @@ pub(crate) struct Module {
     /// Pays for the IR.
     pub memory: Reservation,
     definitions: HashMap<*const syntax::Def, FunctionId>,
-    rebound: Vec<definitions::Rebound>,
+    rebound: Vec<Rebound>,
     optional_uses: Vec<(usize, Uses)>,
     top_level_nodes: usize,
 }

@@ -5,7 +5,6 @@ use winnable_core::{Error, Result};
 
 use super::Lowerer;
 use super::builder::{builtin, choice, constant, int, read};
-use super::definitions::Rebound;
 use super::function::Signature;
 use super::library::{self, Known, Module};
 use crate::ir::{Builtin, Expr, ExprKind, Fact, FunctionId, Span, StmtKind};
@@ -41,6 +40,15 @@ impl Meaning {
     pub fn is_variable(self) -> bool {
         matches!(self, Self::Variable(_) | Self::Global(_))
     }
+}
+
+/// A name whose meaning depends on which statements have run.
+#[derive(Clone, Debug)]
+pub(super) struct Rebound {
+    /// The variable that holds an index into `meanings`.
+    pub selector: Meaning,
+    /// The first is what the name means before any of them, if anything.
+    pub meanings: Vec<Option<Meaning>>,
 }
 
 /// Numbers the local variables of the source, in the same way on every attempt.

@@ -92,7 +92,7 @@ impl Type {
                 let is_it = |verdict: &Verdict| verdict.name().eq_ignore_ascii_case(&text);
                 Verdict::ALL.into_iter().find(is_it).map_or(Datum::Str(text), Datum::Verdict)
             }
-            (Self::Dict(_), Datum::Dict(entries)) => {
+            (Self::Dict(values), Datum::Dict(entries)) if **values != Self::Unknown => {
                 Datum::Dict(entries.into_iter().map(|(key, value)| (key, shaped(value))).collect())
             }
             (_, Datum::Tuple(items) | Datum::List(items)) => {

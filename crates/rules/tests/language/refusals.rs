@@ -111,6 +111,8 @@ fn a_line_that_no_author_means_is_refused() {
         ("MISERE = (False,)", 1, "`True` or `False`"),
         ("def MISERE(): return True", 1, "cannot be a function"),
         ("MISERE = True\nA = gain(1, 0)", 1, "scoring game"),
+        ("MISERE: True", 1, "write `=`"),
+        ("for k in (1, 2):\n    @cache\n    def f(): return k", 3, "top-level loop"),
         ("turn = 1", 1, "with the question"),
         ("def result(n): pass\nresult = 1", 1, "another meaning"),
         ("if 0:\n    def start(a, b): return a", 2, "`start` is not defined"),

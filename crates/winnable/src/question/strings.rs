@@ -72,7 +72,7 @@ impl Target<'_> {
         };
         let text = text.lines().next().unwrap_or(text);
         Error::input(format!("`{}` is used as {wanted}, which `{text:.40}` is not", self.name))
-            .with_help(format!("give {example}; a string needs quotes here"))
+            .with_help(format!("give {example}"))
     }
 
     /// Lines such as `010`, which are ints only if nothing suggests the rows of a grid.

@@ -26,6 +26,11 @@ impl Converter<'_> {
             Py::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
                 return self.assign(std::slice::from_ref(target), value);
             }
+            Py::AnnAssign(it) if is_value(&it.annotation) => {
+                return Err(self
+                    .error(it, "this line does nothing")
+                    .with_help("to assign, write `=` for `:`"));
+            }
             Py::AnnAssign(_) | Py::Pass(_) => return Ok(Vec::new()),
             Py::AugAssign(assign) => StmtKind::AugAssign(
                 self.expr(&assign.target)?,
@@ -204,6 +209,13 @@ fn is_main_guard(test: &ast::Expr) -> bool {
     compare.left.as_name_expr().is_some_and(|name| name.id == "__name__")
         && *compare.ops == [ast::CmpOp::Eq]
         && compare.comparators.iter().all(is_main)
+}
+
+/// Whether an annotation is a value and no type, as in `MISERE: True`.
+fn is_value(annotation: &ast::Expr) -> bool {
+    annotation.is_boolean_literal_expr()
+        || annotation.is_number_literal_expr()
+        || annotation.as_name_expr().is_some_and(|name| name.id.ends_with("_WINS"))
 }
 
 fn is_cache(decorator: &ast::Expr) -> bool {
