@@ -13,6 +13,27 @@ use crate::{Datum, Entry, Machine, Outline, Rules, Type, Verdict};
 impl Outline {
     /// Compiles the rules and runs their top-level code, with some of its assignments replaced.
     pub fn load(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<Rules> {
+        let rules = self.run(constants, budget)?;
+        if rules.start.is_some() != self.inputs.is_some() {
+            return Err(self.undefined("start", "with some of these constants"));
+        }
+        Ok(rules)
+    }
+
+    /// The outline that a question with these constants is read against: without its inputs if
+    /// they leave `start` undefined. `constants` is asked only if they could.
+    pub fn for_constants(
+        &self,
+        constants: impl FnOnce() -> Result<Vec<(String, Datum)>>,
+        budget: &Budget,
+    ) -> Result<&Self> {
+        Ok(match &self.without_start {
+            Some(other) if self.run(&constants()?, budget)?.start.is_none() => other,
+            _ => self,
+        })
+    }
+
+    fn run(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<Rules> {
         let types = &self.types()?.constants;
         let shaped = |(name, value): &(String, Datum)| {
             (name.clone(), types.get(name).unwrap_or(&Type::Unknown).shape_constant(value.clone()))
@@ -32,11 +53,7 @@ impl Outline {
         let [moves, result, start, positions] =
             ["moves", "result", "start", "positions"].map(entry);
         let (moves, result, start) = (moves?, result?, start?.map(|start| start.function));
-        let moves = moves.ok_or_else(|| self.undefined("moves"))?;
-        // The question was read for `start`, which is harmless only if its inputs are the fields.
-        if start.is_none() && self.inputs.as_ref().is_some_and(|inputs| *inputs != self.fields) {
-            return Err(self.undefined("start"));
-        }
+        let moves = moves.ok_or_else(|| self.undefined("moves", "with these constants"))?;
         let moves = Entry { function: as_generator(&mut program, moves.function), ..moves };
         let positions = positions?.map(|positions| as_generator(&mut program, positions.function));
         let lower::Uses { sided, scoring, splits, again, named } = uses;
@@ -73,9 +90,9 @@ impl Outline {
         Ok(Some(Entry { function, takes_turn: *parameters > 0 && variables[0] == "turn" }))
     }
 
-    fn undefined(&self, name: &str) -> Error {
+    fn undefined(&self, name: &str, when: &str) -> Error {
         let span = self.defs(name).next().map(|def| def.name.span).unwrap_or_default();
-        self.error(span, format!("with these constants, `{name}` is not defined"))
+        self.error(span, format!("{when}, `{name}` is not defined"))
             .with_help("define it in an `else` too, or move the `if` inside it")
     }
 }

@@ -26,6 +26,8 @@ pub struct Outline {
     /// The memory that it takes, which counts towards the limit of each question.
     pub bytes: u64,
     types: Result<Arc<Types>>,
+    /// The same with no inputs, if `start` is defined under a condition.
+    pub(crate) without_start: Option<Arc<Self>>,
     pub(crate) replaceable: Arc<[Constant]>,
     pub(crate) module: Arc<[Stmt]>,
 }
@@ -42,8 +44,17 @@ impl Outline {
         let replaceable: Arc<[Constant]> = constants::constants(&module).into();
         let constants = replaceable.iter().map(|constant| constant.name.clone()).collect();
         let (fields, inputs, types) = (Vec::new(), None, Ok(Arc::default()));
-        let mut outline =
-            Self { source, fields, inputs, constants, bytes, types, replaceable, module };
+        let mut outline = Self {
+            source,
+            fields,
+            inputs,
+            constants,
+            bytes,
+            types,
+            without_start: None,
+            replaceable,
+            module,
+        };
         outline.fields = outline.shared_parameters("moves")?.ok_or_else(|| outline.no_moves())?;
         outline.inputs = outline.shared_parameters("start")?;
         outline.check_entries()?;
@@ -52,6 +63,9 @@ impl Outline {
             Err(error) if error.is_limit() => return Err(error),
             types => types.map(Arc::new),
         };
+        if outline.inputs.is_some() && !always_defines(&outline.module, "start") {
+            outline.without_start = Some(Arc::new(Self { inputs: None, ..outline.clone() }));
+        }
         Ok(outline)
     }
 
@@ -193,6 +207,16 @@ impl Outline {
     fn is_reordering(&self, names: &[String]) -> bool {
         names != self.fields && names.iter().all(|name| self.fields.contains(name))
     }
+}
+
+fn always_defines(block: &[Stmt], name: &str) -> bool {
+    block.iter().any(|statement| match &statement.kind {
+        StmtKind::Def(def) => def.name.text == name,
+        StmtKind::If(_, then, otherwise) => {
+            always_defines(then, name) && always_defines(otherwise, name)
+        }
+        _ => false,
+    })
 }
 
 fn functions(block: &[Stmt]) -> Vec<&Def> {

@@ -42,7 +42,8 @@ impl<'a> Scope<'a> {
         budget: &'a Budget,
     ) -> Result<Self> {
         let region = Region::new(rules, question, budget)?;
-        let mut rules = rules.outline.load(&region.constants(&region.layout.first), budget)?;
+        let mut rules =
+            region.reading.outline.load(&region.constants(&region.layout.first), budget)?;
         let Region { reading, layout, .. } = region;
         if question.grundy {
             rules.require_normal_play("a Grundy value")?;

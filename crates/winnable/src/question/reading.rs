@@ -64,6 +64,25 @@ pub(crate) struct Reading<'a> {
 
 impl Question {
     pub(crate) fn read<'a>(&self, outline: &'a Outline, budget: &Budget) -> Result<Reading<'a>> {
+        self.read_against(
+            outline.for_constants(|| self.first_constants(outline, budget), budget)?,
+            budget,
+        )
+    }
+
+    /// The given constants, each range by its first value.
+    fn first_constants(&self, outline: &Outline, budget: &Budget) -> Result<Vec<(String, Datum)>> {
+        let is_constant = |item: &&Item| matches!(item, Item::Given { name: Some(name), .. } if outline.constants.contains(name));
+        let items = self.items.iter().filter(is_constant).cloned().collect();
+        let reading = Self { items, ..Self::new() }.read_against(outline, budget)?;
+        let first = |(name, given)| match given {
+            Setting::Fixed(value) => (name, value),
+            Setting::Range(range) => (name, Datum::Int(*range.start())),
+        };
+        Ok(reading.constants.into_iter().map(first).collect())
+    }
+
+    fn read_against<'a>(&self, outline: &'a Outline, budget: &Budget) -> Result<Reading<'a>> {
         let inputs = outline.inputs.as_deref().filter(|_| !self.position);
         let mut reading = Reading {
             outline,

@@ -162,6 +162,23 @@ else:
 }
 
 #[test]
+fn constants_decide_whether_there_is_a_start() {
+    let rules = "
+PAIR = False
+if PAIR:
+    def start(a, b):
+        return a + b
+def moves(n):
+    if n: yield n - 1
+";
+    assert_read(&solve(rules, &["3"]), "wins at n=3");
+    assert_read(&solve(rules, &["3", "1", "PAIR=on"]), "loses at a=3, b=1 with PAIR=True");
+    let scratch = Scratch::new();
+    let run = winnable(&["table", &scratch.file("rules.py", rules), "n=1", "PAIR=0..1", "--count"]);
+    assert!(run.failure(2).contains("`start` is not defined"), "{run:?}");
+}
+
+#[test]
 fn a_constant_is_replaced_under_an_if_and_then_worked_on() {
     let rules = "
 BIG = True
