@@ -142,7 +142,7 @@ impl Listing<'_> {
             fields::of(self.file, self.first.0).get(2).is_some_and(|third| number(third).is_some())
         };
         is_weighted
-            && edges.len() > 2
+            && edges.len() > 1
             && self.first.0.contains(',')
             && (counts_from(0) || counts_from(1))
             && !is_path()

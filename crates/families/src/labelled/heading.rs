@@ -163,8 +163,7 @@ impl<'a> Candidate<'a> {
         let row = fields::of(file, next);
         // The rows of a matrix start with the names of its columns.
         let is_side = |field: &&str| names.iter().any(|name| name.eq_ignore_ascii_case(field));
-        let heads_numbers =
-            row.iter().any(|field| is_numeric(field)) && !row.first().is_some_and(is_side);
+        let heads_numbers = row.iter().any(|field| is_numeric(field)) && !row.iter().any(is_side);
         let is_wide = self.filled() > 2 || (names.first() == Some(&"") && row.len() > 2);
         let ends = named_ends(&names).or_else(|| {
             remaining_ends(&names).filter(|_| is_wide && heads_numbers && self.fits(file, next))
