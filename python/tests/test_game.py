@@ -114,8 +114,9 @@ def test_errors_keep_the_source_line():
 @pytest.mark.parametrize(
     ("values", "error", "says"),
     [
-        ({"n": 2**63}, winnable.InputError, "64 bits"),
-        ({"n": 1.5}, TypeError, "not an int"),
+        ({"n": 2**14000}, winnable.InputError, "14000 bits"),
+        ({"n": 1.5}, winnable.InputError, "position"),
+        ({"n": 1j}, TypeError, "not a number"),
         ({"n": 1, "TAKEN": 2}, winnable.InputError, "TAKE"),
         ({"n": range(0, 9, 2)}, winnable.InputError, "count up by 1"),
         ({"n": 1, "memory_limit": "lots"}, winnable.InputError, "200M"),

@@ -59,6 +59,11 @@ impl Technique {
                 bound => matches!(bound, Bound::AtLeast(_)),
             }
         }
+        /// The translation takes many times a position's memory, before it can decline.
+        const LARGEST_POSITION: usize = 1 << 17;
+        if fields.iter().map(Datum::bytes).sum::<usize>() > LARGEST_POSITION {
+            return Err(Stop::declined("the position is too long"));
+        }
         let statement = match (self, &fields[..]) {
             (Self::Period, [Datum::Int(0..)]) | (Self::Automata, _) => {
                 Statement::around(*turn, fields)

@@ -67,7 +67,7 @@ pub(crate) fn compare_claim(
     let mut machine = Machine::new(rules, budget)?;
     let compare = || {
         for values in cases {
-            // An error here is an overflow, which ints without bounds do not have, or a limit.
+            // An error here is a limit, on the size of an int or on the work.
             let fields =
                 if statement.over_inputs { machine.start(values) } else { Ok(values.clone()) };
             let Ok(fields) = fields else { break };

@@ -3,15 +3,15 @@
 //! It is Python with the sugar gone. Names are resolved, and defaults, keywords and captured
 //! variables have become plain arguments. Comprehensions, `sum`, `any`, `min`, `map`, `zip` and
 //! their like have become loops. Every operation means what it does in CPython, for operands of
-//! any type, except that an int outside 64 bits is an error. Operands are evaluated left to right.
+//! any type, within the limits of the language. Operands are evaluated left to right.
 //! Types are inferred over this tree by the readers that gain from them, so they never cause a
 //! refusal.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use winnable_core::{Place, Source};
 
+pub use crate::operations::{BinaryOp, CompareOp, Method, RealFunction, UnaryOp};
 use crate::runtime::Value;
 
 /// A range of bytes in one of [`Program::sources`].
@@ -21,6 +21,9 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
 }
+
+/// The name of each function that is made up to give a defaultdict its missing values.
+pub(crate) const FACTORY_NAME: &str = "the default of a defaultdict";
 
 /// An index into [`Program::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +49,11 @@ pub struct Program {
 impl Program {
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0]
+    }
+
+    /// Whether a container may be frozen though it is no constant, as a cached result is.
+    pub fn shares_values(&self) -> bool {
+        self.functions.iter().any(|it| it.kind == FunctionKind::Cached || it.name == FACTORY_NAME)
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -175,66 +183,6 @@ pub enum Fact {
     Plies,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    Negate,
-    Plus,
-    Invert,
-    Not,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    FloorDiv,
-    Mod,
-    Pow,
-    Shl,
-    Shr,
-    BitAnd,
-    BitOr,
-    BitXor,
-}
-
-impl BinaryOp {
-    pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "//", "%", "**", "<<", ">>", "&", "|", "^"][self as usize]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CompareOp {
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    In,
-    NotIn,
-    /// One side is `None`, a bool or a verdict, so this compares tags and words.
-    Is,
-    IsNot,
-}
-
-impl CompareOp {
-    /// Whether two operands in this order satisfy it, if their order settles that.
-    #[inline]
-    pub fn holds(self, order: Ordering) -> Option<bool> {
-        match self {
-            Self::Eq => Some(order.is_eq()),
-            Self::Ne => Some(order.is_ne()),
-            Self::Lt => Some(order.is_lt()),
-            Self::Le => Some(order.is_le()),
-            Self::Gt => Some(order.is_gt()),
-            Self::Ge => Some(order.is_ge()),
-            Self::In | Self::NotIn | Self::Is | Self::IsNot => None,
-        }
-    }
-}
-
 /// Operations that [`crate::Machine::builtin`] carries out on evaluated arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
@@ -260,6 +208,11 @@ pub enum Builtin {
     Perm,
     /// `pow(base, exponent, modulus)`.
     PowMod,
+    /// `round(number)` or `round(number, digits)`.
+    Round,
+    Floor,
+    Ceil,
+    Real(RealFunction),
 
     Len,
     /// `container[index]`.
@@ -279,6 +232,17 @@ pub enum Builtin {
     NewSet,
     /// A new dict, from a key and its value in turn.
     NewDict,
+    /// An empty one.
+    NewCounter,
+    NewOrderedDict,
+    /// `(factory)`: `None`, or a tuple of the number of a generator that yields a missing key's
+    /// value, and then its arguments.
+    NewDefaultDict,
+    /// `(maxlen or None)`.
+    NewDeque,
+    /// `copy.copy` and `copy.deepcopy`.
+    ShallowCopy,
+    DeepCopy,
     /// The items of a temporary list that is never used again, as a tuple, with no copy.
     Freeze,
     /// `tuple(iterable)`.
@@ -290,6 +254,7 @@ pub enum Builtin {
     ToBool,
     /// `int(value)` or `int(text, base)`.
     ToInt,
+    ToFloat,
     ToStr,
     Repr,
     /// `format(value, specification)`.
@@ -300,6 +265,11 @@ pub enum Builtin {
     Range,
     /// `(value, mask)`: whether the bit of the value's [`crate::runtime::Tag`] is set in the mask.
     HasTag,
+
+    /// `(method, arguments)`: the method with this index in [`Method::ALL`], on a tuple of its
+    /// receiver and arguments.
+    CallMethod,
+    SetRecursionLimit,
 
     /// Sorts in place: `(list, keys, reverse)`, where `keys` is a list as long, or `None`.
     Sort,
@@ -319,96 +289,4 @@ pub enum Builtin {
     CombinationsWithReplacement,
     /// `(iterable, size or None)`.
     Permutations,
-}
-
-macro_rules! methods {
-    ($($variant:ident $name:literal $arguments:expr,)*) => {
-        /// A method of a built-in type. What it does depends on the receiver, as in Python.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Method {
-            $($variant,)*
-        }
-
-        impl Method {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-
-            /// How many arguments it takes, besides the receiver.
-            pub fn arguments(self) -> std::ops::RangeInclusive<usize> {
-                match self {
-                    $(Self::$variant => $arguments,)*
-                }
-            }
-        }
-    };
-}
-
-methods! {
-    BitLength "bit_length" 0..=0,
-    BitCount "bit_count" 0..=0,
-    Count "count" 1..=3,
-    Index "index" 1..=3,
-    Append "append" 1..=1,
-    Extend "extend" 1..=1,
-    Insert "insert" 2..=2,
-    Pop "pop" 0..=2,
-    Remove "remove" 1..=1,
-    Reverse "reverse" 0..=0,
-    Clear "clear" 0..=0,
-    Copy "copy" 0..=0,
-    Add "add" 1..=1,
-    Discard "discard" 1..=1,
-    Update "update" 0..=usize::MAX,
-    Union "union" 0..=usize::MAX,
-    Intersection "intersection" 0..=usize::MAX,
-    Difference "difference" 0..=usize::MAX,
-    SymmetricDifference "symmetric_difference" 1..=1,
-    IntersectionUpdate "intersection_update" 0..=usize::MAX,
-    DifferenceUpdate "difference_update" 0..=usize::MAX,
-    SymmetricDifferenceUpdate "symmetric_difference_update" 1..=1,
-    IsSubset "issubset" 1..=1,
-    IsSuperset "issuperset" 1..=1,
-    IsDisjoint "isdisjoint" 1..=1,
-    Get "get" 1..=2,
-    SetDefault "setdefault" 1..=2,
-    PopItem "popitem" 0..=0,
-    Keys "keys" 0..=0,
-    Values "values" 0..=0,
-    Items "items" 0..=0,
-    Join "join" 1..=1,
-    Split "split" 0..=2,
-    RightSplit "rsplit" 0..=2,
-    SplitLines "splitlines" 0..=0,
-    Partition "partition" 1..=1,
-    RightPartition "rpartition" 1..=1,
-    Replace "replace" 2..=3,
-    Find "find" 1..=3,
-    RightFind "rfind" 1..=3,
-    RightIndex "rindex" 1..=3,
-    StartsWith "startswith" 1..=3,
-    EndsWith "endswith" 1..=3,
-    RemovePrefix "removeprefix" 1..=1,
-    RemoveSuffix "removesuffix" 1..=1,
-    Strip "strip" 0..=1,
-    LeftStrip "lstrip" 0..=1,
-    RightStrip "rstrip" 0..=1,
-    Upper "upper" 0..=0,
-    Lower "lower" 0..=0,
-    SwapCase "swapcase" 0..=0,
-    IsDigit "isdigit" 0..=0,
-    IsAlpha "isalpha" 0..=0,
-    IsAlnum "isalnum" 0..=0,
-    IsSpace "isspace" 0..=0,
-    IsUpper "isupper" 0..=0,
-    IsLower "islower" 0..=0,
-    ZeroFill "zfill" 1..=1,
-    LeftJustify "ljust" 1..=2,
-    RightJustify "rjust" 1..=2,
-    Center "center" 1..=2,
-    Format "format" 0..=usize::MAX,
 }

@@ -13,6 +13,7 @@ mod loading;
 mod lower;
 pub mod native;
 mod obstacles;
+mod operations;
 mod outline;
 mod rules;
 pub mod runtime;

@@ -105,6 +105,15 @@ fn random_programs_make_the_same_moves() {
 }
 
 #[test]
+fn random_uses_of_the_library_make_the_same_moves() {
+    for seed in 0..rounds(12) {
+        let source = digested(&programs::of_the_library(seed), "n, k, t, s", ", k, t, s");
+        let positions: Vec<_> = programs::positions(seed).into_iter().map(first_to_move).collect();
+        compare(&source, &[EXPANSION], &positions);
+    }
+}
+
+#[test]
 fn random_programs_have_the_same_values() {
     for seed in 0..rounds(15) {
         let positions: Vec<_> = programs::positions(seed).into_iter().map(first_to_move).collect();
@@ -162,6 +171,22 @@ fn values_and_depths_outgrow_the_first_table() {
     ];
     for (source, n) in games {
         compare(source, &PATHS, &positions_in(&[n - 1..=n]));
+    }
+}
+
+#[test]
+fn large_ints_floats_and_shared_values_agree() {
+    for source in [
+        "def moves(n):\n if n < 1 << 70:\n  yield n << 21 | 1\n  yield n * 3**19 + n % 3 & (1 << 120) - 1",
+        "def moves(n):\n for k in range(1, int(n ** 0.5) + 1):\n  if n / k == n // k: yield n - k",
+        "INF = float('inf')\ndef moves(n):\n best = INF\n for k in range(n):\n  best = min(best, (k - 4) ** 2)\n if best != INF: yield gain(best * 1.0, n - 1)",
+        "T = (1, 2.0, 2**64, None)\ndef moves(n):\n if n > 0 and T[n % 4] != 2: yield n - 1 - (n % 4 in T)",
+        "def moves(n):\n t = (n,)\n for _ in range(60):\n  t = (t, t)\n if n: yield n - len(t) + 1",
+        "def moves(n):\n if n is not None: yield n - 2 if n > 2 else None",
+        "from functools import cache\n@cache\ndef row(k): return [k + 1] * 99\ndef moves(n):\n for k in (0, 1, 0):\n  mine = [n] * n\n  if n > 1: yield mine[0] - row(k)[n] + len(mine) - n",
+        "from collections import defaultdict\nD = defaultdict(list, {0: [1]})\ndef moves(n):\n D[n + 1].append(0)\n yield from ()",
+    ] {
+        compare(source, &PATHS, &positions_in(&[1..=12]));
     }
 }
 

@@ -40,6 +40,14 @@ fn every_change_of_shape_keeps_the_value() {
         "('a', (2, False), 3)",
         "((((((1,),),),),),)",
         "-2**62 * 2",
+        "None",
+        "(None, 2)",
+        "2**63",
+        "-3**99",
+        "(2**64, 1)",
+        "frozenset()",
+        "frozenset({1, 2})",
+        "frozenset({(1, None)})",
     ];
     for (first, second) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
         let mut solver = load(&format!(
@@ -70,8 +78,34 @@ fn a_bool_and_its_int_are_one_position_unless_the_rules_can_tell() {
 }
 
 #[test]
+fn equal_frozensets_are_one_position() {
+    for member in ["8 * k", "(k, 'a')", "frozenset(range(k))"] {
+        let mut solver = load(&format!(
+            "ALL = [{member} for k in range(4)]\ndef moves(s):\n    \
+             for x in ALL:\n        if x not in s:\n            yield split(s | {{x}}, s | {{x}})\n"
+        ));
+        assert_eq!(
+            solver.evaluate(ValueKind::Grundy, &at(&["frozenset()"])).unwrap().grundy,
+            Some(1)
+        );
+        assert_eq!(solver.report().trials.last().unwrap().activity.positions, 16, "{member}");
+    }
+}
+
+#[test]
+fn moves_may_not_depend_on_the_order_of_a_frozenset() {
+    let ask = |body: &str, set: &str| {
+        outcome(&mut load(&format!("def moves(s):\n    {body}\n")), &at(&[set]))
+    };
+    let (first, each) = ("if s: yield s - {next(iter(s))}", "for x in s: yield s - {x}");
+    assert!(ask(first, "frozenset({1, 9, 17})").unwrap_err().message().contains("order of a set"));
+    assert_eq!(ask(first, "frozenset({1, 2, 7})"), Ok(Outcome::Win));
+    assert_eq!(ask(each, "frozenset({1, 9, 17})"), Ok(Outcome::Win));
+}
+
+#[test]
 fn what_cannot_be_a_field_is_refused_at_its_yield() {
-    for (value, way_out) in [("[n]", "tuple(…)"), ("(1, {n})", "tuple(sorted"), ("None", "-1")] {
+    for (value, way_out) in [("[n]", "tuple(…)"), ("(1, {n})", "frozenset"), ("n / 2", "`//`")] {
         let error = outcome(&mut load(&format!("def moves(n):\n    yield {value}\n")), &at(&["4"]))
             .unwrap_err();
         assert_eq!(error.line(), Some(2));

@@ -41,6 +41,10 @@ const INTS: &[&str] = &[
     "sum(x for x in (E, E) if x > K)",
     "divmod(E, K)[1]",
     "len({E, E})",
+    "sorted({E, E})[-1]",
+    "list(set((8, 0, K)))[0]",
+    "round(E)",
+    "(E % 3 == 2.0)",
     "((E).bit_length() % 3)",
     "(bin(E).count('1') & 1)",
     "(E, E).count(E)",
@@ -83,6 +87,9 @@ const STATEMENTS: &[&str] = &[
     "c = any(C for k in range(E))",
     "for k in range(E):\n>if k % 3 == a % 4:\n>>c = k\n>>break\nelse:\n>c = K",
     "for k in (E, E):\n>S",
+    "for k in {E, E, 8}:\n>S",
+    "for k in {a, b}:\n>if C:\n>>yield k, c",
+    "for k in {8, 0, 3}:\n>c = 2 * c + k",
     "for k in range(E):\n>out = [(j, k) for j in range(k)]\n>if C:\n>>break\nelse:\n>out = []\nyield from out",
     "yield from [(k, c) for k in range(E) if C] + [(a, E)]",
     "out = [(a, c)]\nfor k in range(E):\n>if C:\n>>break\n>out.append((k, b))\n>for j in range(k):\n>>out += [(j, k)]\nif C:\n>yield from out",
@@ -194,7 +201,10 @@ fn compare(body: &str, numeration: Numeration, positions: &[[i64; 2]]) -> usize 
         };
         match (found, interpreted(&subject.rules, &fields)) {
             (None, _) => {}
-            (_, Err(error)) if error.is_limit() || error.message().contains("64") => {}
+            (_, Err(error)) if error.is_limit() || error.obstacle().is_some() => {}
+            // An automaton's members are listed only as far as 64 bits.
+            (_, Ok(moves))
+                if moves.iter().flatten().any(|field| matches!(field, Datum::Big(_))) => {}
             (Some(found), expected) => {
                 assert_eq!(Ok(found), expected, "at {fields:?} in {numeration}:\n{source}");
                 compared += 1;

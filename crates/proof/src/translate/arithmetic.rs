@@ -28,9 +28,13 @@ impl Translator<'_> {
             (Operation::Binary(op), [a, b]) => return self.binary(op, a, b),
             (Operation::Unary(UnaryOp::Negate), [a]) => modest(a.times(-1))?,
             (Operation::Unary(UnaryOp::Invert), [a]) => modest(a.inverted())?,
-            (Operation::Unary(UnaryOp::Plus) | Operation::Builtin(Builtin::ToInt), [a]) => {
-                a.clone().into()
-            }
+            (
+                Operation::Unary(UnaryOp::Plus)
+                | Operation::Builtin(
+                    Builtin::ToInt | Builtin::Round | Builtin::Floor | Builtin::Ceil,
+                ),
+                [a],
+            ) => a.clone().into(),
             (Operation::Builtin(Builtin::Abs), [a]) => {
                 self.by_sign(a, |_, size, negative| modest(size.offset(negative.into())))?
             }

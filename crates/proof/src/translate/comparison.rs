@@ -188,7 +188,12 @@ pub(super) fn tag(case: &Case) -> Option<Tag> {
         Case::Items(tag, _) => Some(*tag),
         Case::Appended(_) => Some(Tag::List),
         Case::Text(..) => Some(Tag::Str),
-        Case::Object(_) | Case::Call(..) | Case::Unread(_) | Case::Wrapper(..) | Case::Lost => None,
+        Case::Object(_)
+        | Case::Call(..)
+        | Case::Unread(_)
+        | Case::Wrapper(..)
+        | Case::Shuffled(_)
+        | Case::Lost => None,
     }
 }
 
@@ -198,6 +203,11 @@ pub(super) fn is_hashable(case: &Case) -> bool {
         Case::Items(Tag::Tuple, items) => {
             items.iter().flat_map(Symbolic::cases).all(|(_, case)| is_hashable(case))
         }
-        _ => matches!(tag(case), Some(Tag::Int | Tag::Bool | Tag::Str | Tag::None | Tag::Verdict)),
+        _ => matches!(
+            tag(case),
+            Some(
+                Tag::Int | Tag::Bool | Tag::Big | Tag::Float | Tag::Str | Tag::None | Tag::Verdict
+            )
+        ),
     }
 }

@@ -24,10 +24,15 @@ impl Translator<'_> {
         let is_known = |value: &Symbolic| matches!(value.only(), Some(Case::Known(_)));
         Ok(Some(match builtin {
             Gain => return Err(untranslatable("scores")),
+            NewDefaultDict | NewDeque | ShallowCopy | DeepCopy | CallMethod | SetRecursionLimit => {
+                return Err(untranslatable("this part of the library"));
+            }
             Again | Named | Split => Case::Wrapper(builtin, operands.into()).into(),
             NewList => self.allocate(Case::Items(Tag::List, operands.into()).into()),
             NewSet => self.new_set(operands)?,
-            ToTuple | ToList | ToSet if is_known(&operands[0]) => return Ok(None),
+            ToTuple | ToList if is_known(&operands[0]) => return Ok(None),
+            ToSet if !self.is_added_in_turn(&operands[0]) => return Ok(None),
+            ToList if let Some(shuffled) = self.shuffled(&operands[0])? => self.allocate(shuffled),
             Freeze | ToTuple => self
                 .with_items(&operands[0], &mut |_, items| Ok(Case::tuple(items.to_vec()).into()))?,
             ToList => {
@@ -52,6 +57,46 @@ impl Translator<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Whether `set` of it adds its items one by one, and they are few. A set or a dict is copied.
+    fn is_added_in_turn(&self, iterable: &Symbolic) -> bool {
+        const MOST_KNOWN: usize = 4096;
+        iterable.cases().iter().all(|(_, case)| match case {
+            Case::Object(object) => self.is_added_in_turn(&self.path.objects[*object]),
+            Case::Known(_) => self.sequence(case).is_some_and(|items| items.len() <= MOST_KNOWN),
+            _ => !matches!(case, Case::Items(Tag::Set, _)),
+        })
+    }
+
+    /// The contents of a list of a set's members, if their order depends on the position.
+    fn shuffled(&mut self, iterable: &Symbolic) -> Attempt<Option<Symbolic>> {
+        let Some(&Case::Object(set)) = iterable.only() else { return Ok(None) };
+        let mut cases = Vec::new();
+        for (guard, case) in self.path.objects[set].clone().cases() {
+            let Case::Items(Tag::Set, members) = case else { return Ok(None) };
+            cases.push((
+                guard.clone(),
+                match self.ordered_members(members)? {
+                    Some(ordered) => Case::Items(Tag::List, ordered.into()),
+                    None => Case::Shuffled(members.clone()),
+                },
+            ));
+        }
+        Ok(Some(Symbolic::of(cases)))
+    }
+
+    /// The members of a set as a loop meets them, unless that depends on the position.
+    pub(super) fn ordered_members(
+        &mut self,
+        members: &[Symbolic],
+    ) -> Attempt<Option<Vec<Symbolic>>> {
+        if members.len() < 2 {
+            return Ok(Some(members.to_vec()));
+        }
+        let Some(values) = self.lower_items(members)? else { return Ok(None) };
+        let set = self.collection(Tag::Set, &values)?;
+        Ok(Some(self.known_items(set)?.into_iter().map(Symbolic::from).collect()))
     }
 
     /// The items of a tuple or a list.

@@ -226,7 +226,9 @@ impl Translator<'_> {
             }
             Case::Squares(_) => Err(super::golden::not_golden()),
             Case::BitStatistic(_) | Case::Text(..) => Err(untranslatable("this value of a field")),
-            _ => Err(fault("a field must be an int, a bool, a string or a tuple of those")),
+            _ => Err(untranslatable(
+                "a field that is not an int within 64 bits, a bool, a string or a tuple of those",
+            )),
         }
     }
 

@@ -164,6 +164,12 @@ impl<'a> Translator<'a> {
                     .inline(*function, arguments, Some(Rc::clone(sink)))
                     .map(|_| Symbolic::none());
             }
+            if let Case::Items(Tag::Set, members) = &contents
+                && this.ordered_members(members)?.is_none()
+            {
+                this.deliver_in_any_order(members, sink)?;
+                return this.require_unchanged(object, &contents).map(|()| Symbolic::none());
+            }
             for item in this.items(&contents)? {
                 this.deliver(sink, item)?;
                 if !is_iterator {
@@ -200,6 +206,9 @@ impl<'a> Translator<'a> {
     /// The items of a value that holds them all.
     fn items(&mut self, case: &Case) -> Attempt<Vec<Symbolic>> {
         match case {
+            Case::Items(Tag::Set, members) => self
+                .ordered_members(members)?
+                .ok_or_else(|| untranslatable("the order of this set")),
             Case::Items(_, items) => Ok(items.to_vec()),
             Case::Known(known) if known.tag != Tag::Iterator => {
                 Ok(self.known_items(*known)?.into_iter().map(Symbolic::from).collect())

@@ -30,7 +30,7 @@ impl Translator<'_> {
                 })
             }
             (Operation::InPlace(op), left)
-                if !matches!(tag(left), Some(Tag::List | Tag::Set | Tag::Dict)) =>
+                if !matches!(tag(left), Some(Tag::List | Tag::Deque | Tag::Set | Tag::Dict)) =>
             {
                 this.apply(Operation::Binary(op), &[left.clone().into(), cases[1].clone().into()])
             }
@@ -83,6 +83,15 @@ impl Translator<'_> {
                         &[operands[0].clone(), index],
                     )
                 });
+            }
+            (
+                Operation::Builtin(Builtin::Sort),
+                [Case::Shuffled(items), Case::Known(Value::NONE), rest @ ..],
+            ) => {
+                let operands =
+                    [&[Case::Items(Tag::List, items.clone()), Case::Known(Value::NONE)], rest]
+                        .concat();
+                return self.change(object, operation, &operands);
             }
             (Operation::Builtin(Builtin::Sort), [Case::Items(Tag::List, items), keys, reverse]) => {
                 let reverse =

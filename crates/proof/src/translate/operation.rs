@@ -46,6 +46,7 @@ impl Operation {
                 | Self::Method(Append | Extend | Insert | Pop | Remove | Reverse | Clear | Add)
                 | Self::Method(Discard | Update | IntersectionUpdate | DifferenceUpdate)
                 | Self::Method(SymmetricDifferenceUpdate | SetDefault | PopItem)
+                | Self::Method(AppendLeft | ExtendLeft | PopLeft | Rotate | MoveToEnd | Subtract)
         )
     }
 
@@ -114,7 +115,8 @@ impl Translator<'_> {
         if let Some(values) = values {
             let value = operation.run(&mut self.machine, &values)?;
             return Ok(match value.tag {
-                Tag::List | Tag::Set if operation.creates() && !self.is_frozen(value) => {
+                // A set stays as it is, since its order depends on how it was built.
+                Tag::List if operation.creates() && !self.is_frozen(value) => {
                     let items = self.machine.heap.items(self.machine.heap.contents(value));
                     let contents = Case::Items(value.tag, items.map(Symbolic::from).collect());
                     self.allocate(contents.into())
@@ -256,7 +258,7 @@ impl Translator<'_> {
         while let Some(value) = pending.pop() {
             match value.tag {
                 Tag::Int | Tag::Bool | Tag::None | Tag::Verdict | Tag::Str => {}
-                Tag::Range | Tag::FrozenSet => {}
+                Tag::Big | Tag::Float | Tag::Range | Tag::FrozenSet => {}
                 Tag::Tuple if value.run().start < self.constants => {}
                 Tag::Tuple if parts + value.run().len <= MOST_PARTS as usize => {
                     parts += value.run().len;

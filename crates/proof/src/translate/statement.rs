@@ -179,6 +179,9 @@ impl<'a> Translator<'a> {
         if let Some(value) = self.call_on_constants(id, &arguments)? {
             return Ok(value.into());
         }
+        if self.machine.was_cached_at_top_level(id) {
+            return Err(untranslatable("a result that `@cache` kept from the top level"));
+        }
         // The guards of the value need not repeat how control got here.
         let (context, condition) =
             (self.here(), std::mem::replace(&mut self.path.condition, true.into()));

@@ -181,6 +181,46 @@ impl<'a> Translator<'a> {
         self.join_at(join_point, end).map(drop)
     }
 
+    /// A loop whose order is unknown. Each round starts from the same values, of which any that a
+    /// round changes is lost, and none may leave the loop. Then the order makes no difference.
+    pub(super) fn deliver_in_any_order(
+        &mut self,
+        items: &[Symbolic],
+        sink: &Sink<'a>,
+    ) -> Attempt<()> {
+        let (entry, mark) = (self.path.clone(), self.trace.mark());
+        let mut hypothesis =
+            LoopHypothesis { trends: vec![Trend::Same; entry.slots().count()], entry, ratio: None };
+        'attempt: loop {
+            let before = hypothesis.at(&Linear::default());
+            for item in items {
+                self.path = before.clone();
+                let delivered = self.deliver(sink, item.clone());
+                if delivered.is_err() || self.trace.exits.len() > mark.exits {
+                    self.trace.cut(mark);
+                    self.path = hypothesis.entry;
+                    return delivered.and(Err(untranslatable("the order of this set")));
+                }
+                let after =
+                    self.path.variables[..before.variables.len()].iter().chain(&self.path.objects);
+                let mut is_revised = false;
+                for (trend, (before, after)) in
+                    hypothesis.trends.iter_mut().zip(before.slots().zip(after))
+                {
+                    if *trend == Trend::Same && before != after {
+                        (*trend, is_revised) = (Trend::Lost, true);
+                    }
+                }
+                if is_revised {
+                    self.trace.cut(mark);
+                    continue 'attempt;
+                }
+            }
+            self.path = before;
+            return Ok(());
+        }
+    }
+
     fn sum_up_or_unroll(&mut self, looping: &Loop<'_, 'a>, end: Target, span: Span) -> Attempt<()> {
         let (entry, mark) = (self.path.clone(), self.trace.mark());
         self.open_loops += 1;

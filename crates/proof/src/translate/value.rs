@@ -65,8 +65,11 @@ pub(crate) enum Case {
     BitStatistic(BitStatistic),
     /// A start, a stop and a step.
     Range(Linear, Linear, i64),
-    /// A tuple, or what a list, a set or an iterator holds at one moment.
+    /// A tuple, or what a list, a set or an iterator holds at one moment. A set was built by
+    /// adding these in turn, which settles its order.
     Items(Tag, Rc<[Symbolic]>),
+    /// What a list holds when it was made from a set, and can only be sorted.
+    Shuffled(Rc<[Symbolic]>),
     /// A list, a set or an iterator, by its index among the path's objects.
     Object(usize),
     /// What a list holds when its length is unknown: the entries of the trace with this number.
@@ -119,9 +122,10 @@ impl Case {
 
     fn extent(&self) -> Extent {
         let inside = match self {
-            Self::Items(_, parts) | Self::Call(_, parts) | Self::Wrapper(_, parts) => {
-                Extent::total(parts.iter().map(|part| part.extent))
-            }
+            Self::Items(_, parts)
+            | Self::Shuffled(parts)
+            | Self::Call(_, parts)
+            | Self::Wrapper(_, parts) => Extent::total(parts.iter().map(|part| part.extent)),
             Self::Text(_, parts) => Extent::total(parts.iter().map(Self::extent)),
             Self::Unread(iterable) => iterable.extent(),
             _ => Extent::default(),

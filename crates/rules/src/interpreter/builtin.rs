@@ -4,52 +4,86 @@ use winnable_core::{Error, Result};
 
 use super::Machine;
 use super::combinatorics::Selections;
-use super::iterate::range_bounds;
+
 use super::iterators::Iterator;
-use crate::ir::Builtin;
-use crate::runtime::{Bounds, Run, Tag, Value, int};
+use crate::ir::{Builtin, Method};
+use crate::runtime::{Bounds, DictKind, Heap, Run, Tag, Value};
 
 impl Machine {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Value> {
         use Builtin::*;
         self.tick()?;
         let heap = &mut self.heap;
-        let bounds = || Bounds([arguments[1], arguments[2], arguments[3]]);
+        let bounds = |heap: &Heap| Bounds([1, 2, 3].map(|index| heap.saturated(arguments[index])));
         let mut wrapper =
             |tag: Tag| heap.store(arguments).map(|cells| Value { tag, word: cells.start as i64 });
         match builtin {
-            Gain => arguments[0].int_for("`gain`").and_then(|_| wrapper(Tag::Gain)),
+            Gain => {
+                let points = Value::int(self.points(arguments[0])?);
+                self.heap
+                    .store(&[points, arguments[1]])
+                    .map(|cells| Value { tag: Tag::Gain, word: cells.start as i64 })
+            }
             Again => wrapper(Tag::Again),
             Named => wrapper(Tag::Named),
             Split => Ok(Value { tag: Tag::Split, ..arguments[0] }),
             Min => Ok(arguments[usize::from(heap.is_less(arguments[1], arguments[0])?)]),
             Max => Ok(arguments[usize::from(heap.is_less(arguments[0], arguments[1])?)]),
-            Abs | Gcd | Lcm | Isqrt | Factorial | Comb | Perm | PowMod => {
-                arithmetic(builtin, arguments).map(Value::int)
+            Abs => heap.abs(arguments[0]),
+            Gcd => heap.gcd(arguments[0], arguments[1]),
+            Lcm => heap.lcm(arguments[0], arguments[1]),
+            Isqrt => heap.isqrt(arguments[0]),
+            Factorial => heap.choices("`factorial`", [arguments[0]; 2], true),
+            Comb => heap.choices("`comb`", [arguments[0], arguments[1]], false),
+            Perm if arguments[1] == Value::NONE => heap.choices("`perm`", [arguments[0]; 2], true),
+            Perm => heap.choices("`perm`", [arguments[0], arguments[1]], true),
+            PowMod if arguments[2] == Value::NONE => {
+                self.binary(crate::ir::BinaryOp::Pow, arguments[0], arguments[1])
             }
-            Len => heap.len(arguments[0]).map(Value::int),
+            PowMod => heap.pow_mod(arguments[0], arguments[1], arguments[2]),
+            Round => heap.round(arguments[0], arguments.get(1).copied().unwrap_or(Value::NONE)),
+            Floor => heap.whole(arguments[0], "`floor`", f64::floor),
+            Ceil => heap.whole(arguments[0], "`ceil`", f64::ceil),
+            Real(function) => heap.real_function(function, arguments),
+            Len => {
+                heap.note_survey(arguments[0]).and_then(|()| heap.len(arguments[0])).map(Value::int)
+            }
+            Index if arguments[0].tag == Tag::Dict => self.look_up(arguments[0], arguments[1]),
             Index => heap.index(arguments[0], arguments[1]),
-            Slice => heap.slice(arguments[0], bounds()),
+            Slice => heap.slice(arguments[0], bounds(heap)),
             SetItem => {
                 heap.set_item(arguments[0], arguments[1], arguments[2]).map(|()| Value::NONE)
             }
             DeleteItem => heap.delete_item(arguments[0], arguments[1]).map(|()| Value::NONE),
             SetSlice | DeleteSlice => {
                 let items = arguments.get(4).map(|&items| self.items(items)).transpose()?;
-                self.heap.replace_slice(arguments[0], bounds(), items).map(|()| Value::NONE)
+                self.heap
+                    .replace_slice(arguments[0], bounds(&self.heap), items)
+                    .map(|()| Value::NONE)
             }
             NewList => heap.new_list(arguments),
             NewSet => heap.store(arguments).and_then(|members| heap.new_set(Tag::Set, members)),
             NewDict => {
-                let dict = heap.new_table(Tag::Dict)?;
+                let dict = heap.new_dict(DictKind::Plain)?;
                 arguments.chunks(2).try_for_each(|entry| heap.put(dict, entry[0], entry[1]))?;
                 Ok(dict)
             }
-            Freeze => Ok(Value::tuple(heap.contents(arguments[0]))),
-            Range => {
-                let [start, stop, step] = range_bounds([arguments[0], arguments[1], arguments[2]])?;
-                heap.new_range(start, stop, step)
+            NewCounter => heap.new_dict(DictKind::Counter),
+            NewOrderedDict => heap.new_dict(DictKind::Ordered),
+            NewDefaultDict => heap.new_default_dict(arguments[0]),
+            NewDeque => heap.new_deque(arguments[0]),
+            ShallowCopy => self.shallow_copy(arguments[0]),
+            DeepCopy => self.deep_copy(arguments[0], &mut Default::default()),
+            CallMethod => {
+                self.call_method(Method::ALL[arguments[0].word as usize], arguments[1].run())
             }
+            SetRecursionLimit => {
+                heap.legacy.recursion_limit =
+                    arguments[0].int_for("`setrecursionlimit`")?.max(0) as usize;
+                Ok(Value::NONE)
+            }
+            Freeze => Ok(Value::tuple(heap.contents(arguments[0]))),
+            Range => heap.range_of([arguments[0], arguments[1], arguments[2]]),
             HasTag => Ok(Value::bool(arguments[1].word >> arguments[0].tag as u8 & 1 == 1)),
             Sort if arguments[0].tag != Tag::List => {
                 Err(arguments[0].unfit("`sort`", "a list").with_help("use `sorted(…)`"))
@@ -61,8 +95,8 @@ impl Machine {
             BisectLeft | BisectRight => {
                 heap.bisect(arguments[0], arguments[1], builtin == BisectRight).map(Value::int)
             }
-            ToTuple | ToList | ToSet | ToFrozenSet | ToDict | ToBool | ToInt | ToStr | Repr
-            | Format | Ord | Chr => self.convert(builtin, arguments),
+            ToTuple | ToList | ToSet | ToFrozenSet | ToDict | ToBool | ToInt | ToFloat | ToStr
+            | Repr | Format | Ord | Chr => self.convert(builtin, arguments),
             Iter
             | Next
             | Zip
@@ -82,19 +116,18 @@ impl Machine {
             ToSet => self.set_of(Tag::Set, value),
             ToFrozenSet => self.set_of(Tag::FrozenSet, value),
             ToDict => {
-                let dict = self.heap.new_table(Tag::Dict)?;
+                let dict = self.heap.new_dict(DictKind::Plain)?;
                 self.update_dict(dict, value).map(|()| dict)
             }
             ToBool => Ok(Value::bool(self.heap.truth(value))),
             ToInt if value.tag == Tag::Str => {
                 let base = arguments.get(1).map_or(Ok(10), |base| base.int_for("a base"))?;
-                int::parse(&self.heap.text(value), base).map(Value::int)
+                self.heap.parse_int(value, base)
             }
             ToInt if arguments.len() > 1 => Err(value.unfit("`int` with a base", "a string")),
-            ToInt => value
-                .as_int()
-                .map(Value::int)
-                .ok_or_else(|| value.unfit("`int`", "an int or a string")),
+            ToInt => self.heap.whole(value, "`int`", f64::trunc),
+            ToFloat if value.tag == Tag::Str => self.heap.parse_float(value),
+            ToFloat => self.heap.float_for(value, "`float`").map(Value::float),
             ToStr if value.tag == Tag::Str => Ok(value),
             ToStr | Repr => self.heap.new_str(&self.heap.repr(value)?),
             Format if arguments[1].tag != Tag::Str => {
@@ -177,21 +210,5 @@ impl Machine {
             selections
                 .map_or(Iterator::Done, |selections| Iterator::Selections(Box::new(selections))),
         )
-    }
-}
-
-fn arithmetic(builtin: Builtin, arguments: &[Value]) -> Result<i64> {
-    let at = |index: usize| arguments[index].int_for("this function");
-    match builtin {
-        Builtin::Abs => {
-            at(0)?.checked_abs().ok_or_else(|| int::overflow(format!("abs({})", i64::MIN)))
-        }
-        Builtin::Gcd => int::gcd(at(0)?, at(1)?),
-        Builtin::Lcm => int::lcm(at(0)?, at(1)?),
-        Builtin::Isqrt => int::isqrt(at(0)?),
-        Builtin::Factorial => int::perm("factorial", at(0)?, at(0)?),
-        Builtin::Comb => int::comb(at(0)?, at(1)?),
-        Builtin::Perm => int::perm("perm", at(0)?, at(1)?),
-        _ => int::pow_mod(at(0)?, at(1)?, at(2)?),
     }
 }

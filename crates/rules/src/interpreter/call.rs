@@ -11,7 +11,7 @@ use super::iterators::Iterator;
 use crate::ir::{Function, FunctionId, FunctionKind};
 use crate::runtime::Value;
 
-/// How many calls and running generators may be inside one another.
+/// How many calls and running generators may be inside one another, unless the rules ask for more.
 pub const MAX_CALL_DEPTH: usize = 10_000;
 
 /// One call needs less stack than this, since the nesting of source is limited. Unoptimised
@@ -23,6 +23,17 @@ const STACK_FOR_A_CALL: usize = if cfg!(debug_assertions) { 1536 << 10 } else { 
 pub(super) struct Frame {
     pub variables: Vec<Value>,
     pub trail: Vec<Crumb>,
+}
+
+impl Frame {
+    pub fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        self.variables.iter_mut().for_each(&mut *visit);
+        for crumb in &mut self.trail {
+            if let Crumb::Stream(cursor) = crumb {
+                cursor.each_value(visit);
+            }
+        }
+    }
 }
 
 impl Machine {
@@ -69,17 +80,36 @@ impl Machine {
         name: &str,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        if self.depth >= MAX_CALL_DEPTH {
-            let message = format!("the recursion of `{name}` is too deep");
-            return Err(Error::input(message).note(format!("calls may nest {MAX_CALL_DEPTH} deep")));
+        if self.depth >= MAX_CALL_DEPTH && self.depth >= self.heap.legacy.recursion_limit {
+            return Err(self.too_deep(name));
         }
         self.meter.tick(4)?;
         self.depth += 1;
         let done = match self.depth {
             1 => work(self),
-            _ => stacker::maybe_grow(STACK_FOR_A_CALL, 16 * STACK_FOR_A_CALL, || work(self)),
+            _ if stacker::remaining_stack().is_some_and(|left| left >= STACK_FOR_A_CALL) => {
+                work(self)
+            }
+            _ => self.on_new_stack(work),
         };
         self.depth -= 1;
         done
+    }
+
+    #[cold]
+    fn on_new_stack<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        const SEGMENT: usize = 16 * STACK_FOR_A_CALL;
+        // A segment is touched only as far as it is used, so each pays for the one before.
+        let held = self.stack.bytes();
+        self.stack.resize(if held == 0 { 1 } else { held + SEGMENT as u64 })?;
+        let done = stacker::grow(SEGMENT, || work(self));
+        self.stack.resize(held).and(done)
+    }
+
+    #[cold]
+    fn too_deep(&self, name: &str) -> Error {
+        let most = MAX_CALL_DEPTH.max(self.heap.legacy.recursion_limit);
+        Error::input(format!("the recursion of `{name}` is too deep"))
+            .note(format!("calls may nest {most} deep, and `sys.setrecursionlimit` allows more"))
     }
 }

@@ -39,6 +39,10 @@ impl Selections {
         Ok(Some(Self { kind, pool, size, indices, started: false }))
     }
 
+    pub fn runs(&mut self) -> [&mut Run; 2] {
+        [&mut self.pool, &mut self.indices]
+    }
+
     pub fn next(&mut self, heap: &mut Heap) -> Result<Option<Value>> {
         if std::mem::replace(&mut self.started, true) && self.step(heap).is_none() {
             return Ok(None);

@@ -30,11 +30,16 @@ pub struct Move {
 }
 
 impl Machine {
-    fn rules(&self) -> &Rules {
+    pub(super) fn rules(&self) -> &Rules {
         self.rules.as_ref().expect("the rules are loaded before their functions are asked")
     }
 
-    fn call_entry(&mut self, entry: Entry, turn: Player, fields: &[Value]) -> Result<Value> {
+    pub(super) fn call_entry(
+        &mut self,
+        entry: Entry,
+        turn: Player,
+        fields: &[Value],
+    ) -> Result<Value> {
         if !entry.takes_turn {
             return self.call(entry.function, fields);
         }
@@ -45,6 +50,9 @@ impl Machine {
 
     /// Asks `result`, if there is one.
     pub fn result(&mut self, turn: Player, fields: &[Value]) -> Result<Option<Ending>> {
+        if self.heap.has_unordered_field {
+            self.check_order(turn, fields)?;
+        }
         let Some(entry) = self.rules().result else { return Ok(None) };
         let returned = self.call_entry(entry, turn, fields)?;
         self.ending(turn, returned).map_err(|error| self.in_function(error, entry.function))
@@ -55,7 +63,9 @@ impl Machine {
         let scoring = self.rules().style.scoring;
         let help = match returned.tag {
             Tag::None => return Ok(None),
-            Tag::Int | Tag::Bool if scoring => return Ok(Some(Ending::Payoff(returned.word))),
+            _ if scoring && returned.is_number() => {
+                return self.points(returned).map(Ending::Payoff).map(Some);
+            }
             Tag::Verdict if !scoring => {
                 return Ok(Some(Ending::Outcome(
                     Verdict::ALL[returned.word as usize].for_mover(turn),
@@ -73,6 +83,23 @@ impl Machine {
         };
         Err(Error::input(format!("`result` cannot return {}", self.heap.brief(returned)))
             .with_help(help))
+    }
+
+    /// Points or a payoff, as the engines keep them.
+    #[inline]
+    pub(super) fn points(&self, number: Value) -> Result<i64> {
+        self.heap.as_whole(number).ok_or_else(|| {
+            let error = Error::input(format!(
+                "points must be a whole number within 64 bits, not {}",
+                self.heap.brief(number)
+            ));
+            match number.tag {
+                Tag::Float => {
+                    error.with_help("scale fractions up to ints, and write `10**15` for infinity")
+                }
+                _ => error,
+            }
+        })
     }
 
     /// Runs `moves` only as far as `visit` lets it.
@@ -211,7 +238,7 @@ impl Machine {
             .map_err(|error| self.in_function(error, function))
     }
 
-    fn in_function(&self, error: Error, function: FunctionId) -> Error {
+    pub(super) fn in_function(&self, error: Error, function: FunctionId) -> Error {
         self.located(error, self.program.function(function).span)
     }
 }

@@ -88,11 +88,15 @@ impl Machine {
     fn execute_other(&mut self, statement: &StmtKind) -> Result<Flow> {
         match statement {
             StmtKind::For(label, streams, body) => return self.for_loop(*label, streams, body),
-            StmtKind::Loop(label, body) => loop {
-                if let Some(flow) = self.round(*label, body)? {
-                    return Ok(flow);
+            StmtKind::Loop(label, body) => {
+                let base = self.heap.top;
+                loop {
+                    if let Some(flow) = self.round(*label, body)? {
+                        return Ok(flow);
+                    }
+                    self.free_garbage_if_due(base, &mut [])?;
                 }
-            },
+            }
             StmtKind::Labelled(label, body) => {
                 let flow = self.execute(body)?;
                 return Ok(if flow == Flow::Break(*label) { Flow::Next } else { flow });
@@ -144,6 +148,7 @@ impl Machine {
                 _ => self.open_stream(stream)?,
             });
         }
+        let base = self.heap.top;
         loop {
             if !std::mem::take(&mut resuming) {
                 for ((var, _), cursor) in streams.iter().zip(&mut cursors) {
@@ -159,6 +164,7 @@ impl Machine {
                 }
                 return Ok(flow);
             }
+            self.free_garbage_if_due(base, &mut cursors)?;
         }
     }
 
@@ -170,9 +176,9 @@ impl Machine {
                     self.evaluate(&parts[1])?,
                     self.evaluate(&parts[2])?,
                 ];
-                Cursor::range(bounds)
+                self.open_range(bounds)
             }
-            Stream::Count(first) => Cursor::count(self.evaluate(first)?),
+            Stream::Count(first) => self.evaluate(first).and_then(|first| self.open_count(first)),
             Stream::Each(iterable) => self.evaluate(iterable).and_then(|value| self.open(value)),
             Stream::Reversed(sequence) => {
                 self.evaluate(sequence).and_then(|value| self.open_reversed(value))

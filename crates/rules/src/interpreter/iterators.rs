@@ -55,6 +55,27 @@ impl Iterators {
         Ok(Value { tag: Tag::Iterator, word: self.slots.len() as i64 - 1 })
     }
 
+    /// Drops an iterator that nothing else refers to, if it is the newest.
+    pub fn discard(&mut self, iterator: Value) {
+        if iterator.word as usize + 1 == self.slots.len() {
+            self.truncate(iterator.word as usize);
+        }
+    }
+
+    pub fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        for iterator in &mut self.slots {
+            match iterator {
+                Iterator::Generator(_, frame) => frame.each_value(visit),
+                Iterator::Cursor(cursor) => cursor.each_value(visit),
+                Iterator::Selections(selections) => {
+                    selections.runs().into_iter().for_each(|run| run.visit(visit))
+                }
+                Iterator::Zip(sources) => sources.visit(visit),
+                Iterator::Running | Iterator::Done => {}
+            }
+        }
+    }
+
     pub fn empty_frame(&mut self, variables: usize) -> Result<Frame> {
         let mut frame = self.spare.pop().unwrap_or_default();
         frame.variables.clear();

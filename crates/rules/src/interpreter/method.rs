@@ -1,10 +1,10 @@
-//! The methods of ints, sequences, sets and dicts.
+//! The methods of numbers and sequences, and the choice of the others by their receiver.
 
 use winnable_core::{Error, Result};
 
 use super::Machine;
-use super::operator::is_set;
-use crate::ir::{BinaryOp, Builtin, CompareOp, Method};
+
+use crate::ir::{BinaryOp, Builtin, Method};
 use crate::runtime::{Bounds, Run, Tag, Value};
 
 impl Machine {
@@ -19,16 +19,26 @@ impl Machine {
             (Tag::Int | Tag::Bool, Method::BitLength) => {
                 Some(Value::int((64 - receiver.word.unsigned_abs().leading_zeros()).into()))
             }
+            (Tag::Big, Method::BitCount) => {
+                Some(Value::int(self.heap.big(receiver).magnitude().count_ones() as i64))
+            }
+            (Tag::Big, Method::BitLength) => {
+                Some(Value::int(self.heap.big(receiver).bits() as i64))
+            }
+            (Tag::Float, Method::IsInteger) => {
+                receiver.as_float().map(|float| Value::bool(float.fract() == 0.0))
+            }
             (Tag::Str, Method::Join) => Some(
                 self.items(arguments[0])
                     .and_then(|pieces| self.heap.join(receiver.run(), pieces))?,
             ),
             (Tag::Str, _) => self.heap.string_method(method, receiver, arguments)?,
-            (Tag::Tuple | Tag::List | Tag::Range, Method::Count | Method::Index) => {
+            (Tag::Tuple | Tag::List | Tag::Deque | Tag::Range, Method::Count | Method::Index) => {
                 self.search(method, receiver, arguments)?
             }
             (Tag::List, _) => self.list_method(method, receiver, arguments)?,
-            (Tag::Set | Tag::FrozenSet | Tag::Keys, _) => {
+            (Tag::Deque, _) => self.deque_method(method, receiver, arguments)?,
+            (Tag::Set | Tag::FrozenSet | Tag::Keys | Tag::Items, _) => {
                 self.set_method(method, receiver, arguments)?
             }
             (Tag::Dict, _) => self.dict_method(method, receiver, arguments)?,
@@ -51,8 +61,9 @@ impl Machine {
             }
             return Ok((arguments.len() == 1).then_some(Value::int(count)));
         }
-        let [start, stop] =
-            [1, 2].map(|index| arguments.get(index).copied().unwrap_or(Value::NONE));
+        let [start, stop] = [1, 2].map(|index| {
+            arguments.get(index).map_or(Value::NONE, |&bound| self.heap.saturated(bound))
+        });
         let window =
             self.heap.slice(Value::tuple(cells), Bounds([start, stop, Value::NONE]))?.run();
         let index =
@@ -89,172 +100,62 @@ impl Machine {
         Ok(Some(Value::NONE))
     }
 
-    fn set_method(
+    fn deque_method(
         &mut self,
         method: Method,
-        set: Value,
+        deque: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
         use Method::*;
-        Ok(Some(match method {
-            IsDisjoint => {
-                let other = self.as_set(arguments[0])?;
-                let shared = self.heap.combine_sets(BinaryOp::BitAnd, other, set)?;
-                Value::bool(!self.heap.truth(shared))
-            }
-            _ if set.tag == Tag::Keys => return Ok(None),
-            IsSubset | IsSuperset => {
-                let other = self.as_set(arguments[0])?;
-                Value::bool(self.compare(
-                    if method == IsSubset { CompareOp::Le } else { CompareOp::Ge },
-                    set,
-                    other,
-                )?)
-            }
-            Copy | Union | Intersection | Difference | SymmetricDifference => {
-                let combined = self.set_of(Tag::Set, set)?;
-                arguments.iter().try_for_each(|&other| {
-                    self.update_set(set_operator(method), combined, other)
-                })?;
-                Value { tag: set.tag, ..combined }
-            }
-            _ if set.tag == Tag::FrozenSet => return Ok(None),
-            _ => return self.change_set(method, set, arguments),
-        }))
-    }
-
-    fn change_set(
-        &mut self,
-        method: Method,
-        set: Value,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        use Method::*;
+        let (heap, at_left) = (&mut self.heap, matches!(method, AppendLeft | ExtendLeft | PopLeft));
+        let items = heap.contents(deque);
         match (method, arguments) {
-            (Add, &[member]) => self.heap.put(set, member, Value::NONE)?,
-            (Remove, &[member]) => self.heap.remove_entry(set, self.heap.entry(set, member)?)?,
-            (Discard, &[member]) => self.discard(set, member)?,
-            (Pop, []) => return self.pop_last(set).map(Some),
-            (Clear, _) => self.clear(set)?,
-            (Update | IntersectionUpdate | DifferenceUpdate | SymmetricDifferenceUpdate, _) => {
-                arguments
-                    .iter()
-                    .try_for_each(|&other| self.update_set(set_operator(method), set, other))?;
+            (Append | AppendLeft, &[item]) => heap.push_end(deque, item, at_left)?,
+            (Pop | PopLeft, []) => return heap.pop_end(deque, at_left).map(Some),
+            (Extend | ExtendLeft, &[items]) => self.extend_deque(deque, items, at_left)?,
+            (Rotate, _) => heap.rotate(
+                deque,
+                arguments.first().map_or(Ok(1), |steps| steps.int_for("`rotate`"))?,
+            )?,
+            (Insert, _) if heap.is_full(deque) => return Err(Error::input("this deque is full")),
+            (Insert, &[index, item]) => match index.int_for("an index")? {
+                index if index >= items.len as i64 => heap.push_end(deque, item, false)?,
+                index @ 0.. => heap.edit_deque(deque, index as usize, Some(item))?,
+                index => {
+                    heap.edit_deque(deque, (index + items.len as i64).max(0) as usize, Some(item))?
+                }
+            },
+            (Remove, &[item]) => {
+                let index = heap.position(items, item)?.ok_or_else(|| heap.absent(item, deque))?;
+                heap.edit_deque(deque, index, None)?;
+            }
+            (Reverse | Clear, _) => return self.list_method(method, deque, arguments),
+            (Copy, _) => {
+                let copy = heap.new_deque(heap.maxlen(deque))?;
+                return self.extend_deque(copy, deque, false).map(|()| Some(copy));
             }
             _ => return Ok(None),
         }
         Ok(Some(Value::NONE))
     }
 
-    fn dict_method(
-        &mut self,
-        method: Method,
-        dict: Value,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        let default = arguments.get(1).copied();
-        Ok(Some(match (method, arguments) {
-            (Method::Get | Method::SetDefault | Method::Pop, &[key, ..]) => {
-                match self.heap.find(dict, key)? {
-                    Some(entry) => {
-                        let value = self.heap.value_at(dict, entry);
-                        if method == Method::Pop {
-                            self.heap.remove_entry(dict, entry)?;
-                        }
-                        value
-                    }
-                    None if method == Method::Pop => {
-                        default.ok_or_else(|| self.heap.absent(key, dict))?
-                    }
-                    None => {
-                        let value = default.unwrap_or(Value::NONE);
-                        if method == Method::SetDefault {
-                            self.heap.put(dict, key, value)?;
-                        }
-                        value
-                    }
-                }
-            }
-            (Method::PopItem, _) => self.pop_last(dict)?,
-            (Method::Keys, _) => Value { tag: Tag::Keys, ..dict },
-            (Method::Values, _) => Value { tag: Tag::Values, ..dict },
-            (Method::Items, _) => Value { tag: Tag::Items, ..dict },
-            (Method::Copy, _) => self.builtin(Builtin::ToDict, &[dict])?,
-            (Method::Clear, _) => self.clear(dict).map(|()| Value::NONE)?,
-            (Method::Update, &[other]) => self.update_dict(dict, other).map(|()| Value::NONE)?,
-            _ => return Ok(None),
-        }))
+    pub(super) fn extend_deque(&mut self, deque: Value, items: Value, at_left: bool) -> Result<()> {
+        let items = if items == deque { Value::tuple(self.copied_items(items)?) } else { items };
+        self.drain(items, |this, item| this.heap.push_end(deque, item, at_left))
     }
 
-    pub(super) fn set_of(&mut self, tag: Tag, iterable: Value) -> Result<Value> {
-        self.items(iterable).and_then(|members| self.heap.new_set(tag, members))
-    }
-
-    fn as_set(&mut self, iterable: Value) -> Result<Value> {
-        if is_set(iterable) { Ok(iterable) } else { self.set_of(Tag::Set, iterable) }
-    }
-
-    pub(super) fn update_set(&mut self, op: BinaryOp, set: Value, iterable: Value) -> Result<()> {
-        if iterable.tag == Tag::Iterator && matches!(op, BinaryOp::BitOr | BinaryOp::Sub) {
-            return self.drain(iterable, |this, member| match op {
-                BinaryOp::BitOr => this.heap.put(set, member, Value::NONE),
-                _ => this.discard(set, member),
-            });
+    /// A method whose arguments were counted only as the call was made.
+    pub(super) fn call_method(&mut self, method: Method, arguments: Run) -> Result<Value> {
+        let _copy =
+            self.heap.reserve(arguments.len * size_of::<Value>(), "the arguments of a call")?;
+        let arguments: Vec<Value> = self.heap.items(arguments).collect();
+        match arguments.len().checked_sub(1) {
+            Some(count) if method.arguments().contains(&count) => self.method(method, &arguments),
+            _ => Err(Error::input(format!(
+                "`{}` is given the wrong number of arguments",
+                method.name()
+            ))),
         }
-        let other = self.as_set(iterable)?;
-        match op {
-            BinaryOp::BitOr => self.heap.merge(set, other),
-            BinaryOp::Sub if other != set => self
-                .heap
-                .contents(other)
-                .cells()
-                .try_for_each(|cell| self.discard(set, self.heap.get(cell))),
-            _ => self
-                .heap
-                .combine_sets(op, set, other)
-                .and_then(|combined| self.heap.replace_table(set, combined)),
-        }
-    }
-
-    pub(super) fn update_dict(&mut self, dict: Value, source: Value) -> Result<()> {
-        if source.tag == Tag::Dict {
-            return self.heap.merge(dict, source);
-        }
-        self.drain(source, |this, entry| {
-            let pair = this.unpack(entry, 2, None)?;
-            this.heap.put(dict, this.heap.get(pair.start), this.heap.get(pair.start + 1))
-        })
-    }
-
-    fn discard(&mut self, set: Value, member: Value) -> Result<()> {
-        self.heap.find(set, member)?.map_or(Ok(()), |entry| self.heap.remove_entry(set, entry))
-    }
-
-    fn clear(&mut self, table: Value) -> Result<()> {
-        self.heap.new_table(table.tag).and_then(|empty| self.heap.replace_table(table, empty))
-    }
-
-    /// Removes and returns a member of a set, or the newest item of a dict.
-    fn pop_last(&mut self, table: Value) -> Result<Value> {
-        let keys = self.heap.contents(table);
-        let empty = || Error::input(format!("cannot pop from {} that is empty", table.type_name()));
-        let entry = keys.len.checked_sub(1).ok_or_else(empty)?;
-        let key = self.heap.get(keys.start + entry);
-        let item = if table.tag == Tag::Dict {
-            self.heap.new_tuple(&[key, self.heap.value_at(table, entry)])?
-        } else {
-            key
-        };
-        self.heap.remove_entry(table, entry).map(|()| item)
-    }
-}
-
-fn set_operator(method: Method) -> BinaryOp {
-    match method {
-        Method::Intersection | Method::IntersectionUpdate => BinaryOp::BitAnd,
-        Method::Difference | Method::DifferenceUpdate => BinaryOp::Sub,
-        Method::SymmetricDifference | Method::SymmetricDifferenceUpdate => BinaryOp::BitXor,
-        _ => BinaryOp::BitOr,
     }
 }
 
@@ -262,7 +163,7 @@ fn set_operator(method: Method) -> BinaryOp {
 fn no_such_method(method: Method, receiver: Value, arguments: usize) -> Error {
     use Method::*;
     let with = match method {
-        Count | Pop | Update => format!(" that takes {arguments} arguments"),
+        Count | Pop | PopItem | Update => format!(" that takes {arguments} arguments"),
         _ => String::new(),
     };
     let error =

@@ -4,18 +4,23 @@ mod builtin;
 mod cache;
 mod call;
 mod combinatorics;
+mod copy;
+mod dicts;
 mod entry;
 mod evaluate;
 mod execute;
+mod garbage;
 mod iterate;
 mod iterators;
 mod method;
 mod operator;
+mod order;
 mod quick;
+mod sets;
 
 use std::sync::Arc;
 
-use winnable_core::{Budget, Error, Meter, Result};
+use winnable_core::{Budget, Error, Meter, Reservation, Result};
 
 pub use call::MAX_CALL_DEPTH;
 pub use entry::{Ending, Move};
@@ -46,6 +51,12 @@ pub struct Machine {
     passed: (Value, Span),
     iterators: iterators::Iterators,
     cache: cache::Cache,
+    /// For the segments of stack that deep calls take.
+    stack: Reservation,
+    /// How many cells a loop may build before it frees those that are dead.
+    garbage_allowance: usize,
+    /// How many positions have had a frozenset of no one order.
+    unordered_positions: u64,
     pub(crate) facts: Facts,
     pub(crate) missing_fact: Option<Fact>,
 }
@@ -62,6 +73,7 @@ impl Machine {
             Self::for_top_level(Arc::clone(&rules.program), rules.heap.fork(budget)?, budget);
         machine.globals = rules.globals.to_vec();
         machine.rules = Some(rules.clone());
+        machine.garbage_allowance = usize::MAX / 2;
         Ok(machine)
     }
 
@@ -78,6 +90,9 @@ impl Machine {
             passed: (Value::NONE, Span::default()),
             iterators: iterators::Iterators::new(budget),
             cache: cache::Cache::new(budget),
+            stack: budget.reservation("the calls that the rules made"),
+            garbage_allowance: garbage::FEWEST_CELLS,
+            unordered_positions: 0,
             facts: Facts::default(),
             missing_fact: None,
         }
@@ -95,7 +110,8 @@ impl Machine {
     /// Drops every value but the constants.
     #[inline]
     pub(crate) fn reset(&mut self) {
-        self.release(Mark { cells: self.heap.floor, iterators: 0 });
+        self.heap.has_unordered_field = false;
+        self.release(Mark { cells: 0, iterators: 0 });
     }
 
     /// The point that [`Machine::release`] goes back to.
@@ -107,7 +123,7 @@ impl Machine {
     /// Drops every value made since the mark. No older one may refer to them.
     #[inline]
     pub(crate) fn release(&mut self, mark: Mark) {
-        self.heap.top = mark.cells;
+        self.heap.top = mark.cells.max(self.heap.kept);
         self.iterators.truncate(mark.iterators);
     }
 

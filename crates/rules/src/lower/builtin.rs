@@ -7,7 +7,7 @@ use winnable_core::Result;
 use super::builder::{binary, builtin, choice, compare, int};
 use super::library::Known;
 use super::{Lowerer, Meaning};
-use crate::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, Span, UnaryOp};
+use crate::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, RealFunction, Span};
 use crate::runtime::Tag;
 use crate::syntax::{self, Call, Collection, ExprKind as Syntax};
 
@@ -15,6 +15,18 @@ impl Lowerer<'_> {
     pub(super) fn known_call(&mut self, known: Known, call: &Call, span: Span) -> Result<Expr> {
         let place = self.program.place(call.callee.span);
         let name = place.source.text()[place.bytes.clone()].to_owned();
+        match known {
+            Known::Dict if call.keywords.is_empty() => {}
+            Known::Dict => return self.new_mapping(Builtin::NewDict, call, span),
+            Known::Mapping(new) => return self.new_mapping(new, call, span),
+            Known::Bisect(_, name)
+                if call.arguments.len() != 2 || call.has_star() || !call.keywords.is_empty() =>
+            {
+                return self.python_call(name, call, span);
+            }
+            Known::Python(name) => return self.python_call(name, call, span),
+            _ => {}
+        }
         let (counts, keywords) = known.arguments();
         if call.has_star() && *counts.end() < usize::MAX {
             return self.starred_call(known, &name, counts, call, span);
@@ -22,7 +34,38 @@ impl Lowerer<'_> {
         self.check_arguments(&name, call, counts, keywords, span)?;
         let arguments = &call.arguments[..];
         match known {
-            Known::Verdict(_) => Err(self.error(call.callee.span, "this is not a function")),
+            Known::Verdict(_) | Known::Literal(_) | Known::Text(_) => {
+                Err(self.error(call.callee.span, "this is not a function"))
+            }
+            Known::ItemGetter | Known::Partial | Known::CmpToKey => {
+                let help = match known {
+                    Known::CmpToKey => "write it as the `key=` of `sorted` or `sort`",
+                    _ => "write it as an argument of a built-in, or use a `lambda`",
+                };
+                Err(self.error(span, "a function cannot be used as a value").with_help(help))
+            }
+            Known::OnlyRead => self.only_read(&arguments[0]),
+            Known::Bisect(op, _) => Ok(builtin(op, self.exprs(arguments)?, span)),
+            Known::Unary(op) => {
+                Ok(Expr { kind: ExprKind::Unary(op, Box::new(self.expr(&arguments[0])?)), span })
+            }
+            Known::Comparison(op) => {
+                Ok(compare(op, self.expr(&arguments[0])?, self.expr(&arguments[1])?, span))
+            }
+            Known::Hypot => {
+                let sides = self.display(Collection::Tuple, arguments, span)?;
+                Ok(builtin(Builtin::Real(RealFunction::Hypot), [sides], span))
+            }
+            Known::Deque => self.new_deque(call, span),
+            Known::Pow | Known::Round if !call.keywords.is_empty() => {
+                let last = call.keywords.iter().map(|(_, value)| value.clone());
+                let arguments = arguments.iter().cloned().chain(last).collect();
+                self.known_call(
+                    known,
+                    &Call { callee: call.callee.clone(), arguments, keywords: Vec::new() },
+                    span,
+                )
+            }
             Known::Plain(op, ..) => {
                 self.style.scoring |= op == Builtin::Gain;
                 self.style.again |= op == Builtin::Again;
@@ -49,10 +92,7 @@ impl Lowerer<'_> {
             }
             Known::Perm => Ok(builtin(Builtin::Perm, self.exprs(arguments)?, span)),
             Known::DivMod => self.divmod(arguments, span),
-            Known::Round => Ok(Expr {
-                kind: ExprKind::Unary(UnaryOp::Plus, Box::new(self.expr(&arguments[0])?)),
-                span,
-            }),
+            Known::Round => Ok(builtin(Builtin::Round, self.exprs(arguments)?, span)),
             Known::IsInstance => {
                 let tags = self.tags_of(&arguments[1])?;
                 Ok(builtin(Builtin::HasTag, [self.expr(&arguments[0])?, int(tags, span)], span))
@@ -67,6 +107,7 @@ impl Lowerer<'_> {
             }
             Known::Format
             | Known::Int
+            | Known::Float
             | Known::Bool
             | Known::Str
             | Known::Tuple
@@ -128,7 +169,7 @@ impl Lowerer<'_> {
 
     fn construct(&mut self, known: Known, call: &Call, span: Span) -> Result<Expr> {
         let empty = match known {
-            Known::Int => Syntax::Int(0),
+            Known::Int | Known::Float => Syntax::Int(0),
             Known::Bool => Syntax::Bool(false),
             Known::Str => Syntax::Str(String::new()),
             _ => Syntax::Display(Collection::Tuple, Vec::new()),
@@ -141,6 +182,7 @@ impl Lowerer<'_> {
                 let arguments = [value].into_iter().chain(base).map(|argument| self.expr(argument));
                 Ok(builtin(Builtin::ToInt, arguments.collect::<Result<Vec<_>>>()?, span))
             }
+            Known::Float => Ok(builtin(Builtin::ToFloat, [self.expr(value)?], span)),
             Known::Bool => Ok(builtin(Builtin::ToBool, [self.expr(value)?], span)),
             Known::Str | Known::Format => Ok(builtin(Builtin::ToStr, [self.expr(value)?], span)),
             Known::FrozenSet => Ok(builtin(Builtin::ToFrozenSet, [self.gathered(value)?], span)),
@@ -156,7 +198,12 @@ impl Lowerer<'_> {
             (Syntax::Display(Collection::Tuple, types), _) => {
                 return types.iter().try_fold(0, |mask, each| Ok(mask | self.tags_of(each)?));
             }
-            (_, Some(Meaning::Known(Known::Int))) => &[Tag::Int, Tag::Bool],
+            (_, Some(Meaning::Known(Known::Int))) => &[Tag::Int, Tag::Bool, Tag::Big],
+            (_, Some(Meaning::Known(Known::Float))) => &[Tag::Float],
+            (_, Some(Meaning::Known(Known::Deque))) => &[Tag::Deque],
+            (Syntax::Binary(BinaryOp::BitOr, both), _) => {
+                return Ok(self.tags_of(&both[0])? | self.tags_of(&both[1])?);
+            }
             (_, Some(Meaning::Known(Known::Bool))) => &[Tag::Bool],
             (_, Some(Meaning::Known(Known::Str))) => &[Tag::Str],
             (_, Some(Meaning::Known(Known::Tuple))) => &[Tag::Tuple],
@@ -164,7 +211,7 @@ impl Lowerer<'_> {
             (_, Some(Meaning::Known(Known::Set))) => &[Tag::Set],
             (_, Some(Meaning::Known(Known::FrozenSet))) => &[Tag::FrozenSet],
             (_, Some(Meaning::Known(Known::Dict))) => &[Tag::Dict],
-            (_, Some(Meaning::Known(Known::Range))) => &[Tag::Range],
+            (_, Some(Meaning::Known(Known::Range))) => &[Tag::Range, Tag::LongRange],
             _ => {
                 return Err(
                     self.error(types.span, "`isinstance` needs the name of a built-in type here")

@@ -1,12 +1,10 @@
-//! Calls of the file's functions, of lambdas and of methods.
+//! Calls of the file's functions and of lambdas.
 
 use winnable_core::Result;
 
-use super::builder::{builtin, constant, method};
 use super::library::Known;
 use super::{Lowerer, Meaning};
-use crate::ir::{Builtin, Expr, Method, Span};
-use crate::runtime::Value;
+use crate::ir::{Expr, Span};
 use crate::syntax::{self, Call, ExprKind as Syntax, Name, Node, Parameter, bound_names};
 
 impl Lowerer<'_> {
@@ -19,6 +17,13 @@ impl Lowerer<'_> {
                 Ok(self.invoke(id, arguments, span))
             }
             (Some(Meaning::Known(known)), _) => {
+                let call = &*self.with_lambdas(call)?;
+                if known == Known::Sorted
+                    && let Some(sorted) =
+                        self.sort_by_comparison("_sorted_by", &call.arguments, call, span)?
+                {
+                    return Ok(sorted);
+                }
                 self.in_order(known, call).and_then(|call| self.known_call(known, &call, span))
             }
             (Some(Meaning::Unusable(way_out)), _) => Err(self.unusable(way_out, call.callee.span)),
@@ -91,74 +96,5 @@ impl Lowerer<'_> {
             this.declare_variables(&bound_names([Node::Expr(body)]).variables);
             this.expr(body)
         })
-    }
-
-    fn method_call(
-        &mut self,
-        receiver: &syntax::Expr,
-        name: &Name,
-        call: &Call,
-        span: Span,
-    ) -> Result<Expr> {
-        // `str.upper(s)` is `s.upper()`.
-        if let Some(Meaning::Known(
-            Known::Int
-            | Known::Str
-            | Known::Tuple
-            | Known::List
-            | Known::Set
-            | Known::FrozenSet
-            | Known::Dict,
-        )) = self.meaning(receiver)?
-            && let Some((receiver, arguments)) = call.arguments.split_first()
-        {
-            return self.method_call(
-                receiver,
-                name,
-                &Call { arguments: arguments.to_vec(), ..call.clone() },
-                span,
-            );
-        }
-        if let name @ ("capitalize" | "translate") = name.text.as_str() {
-            let arguments = [std::slice::from_ref(receiver), &call.arguments].concat();
-            return self.python_call(name, &Call { arguments, ..call.clone() }, span);
-        }
-        let receiver = self.expr(receiver)?;
-        if name.text == "sort" {
-            let ([], [key, reverse]) =
-                self.exact_arguments("sort", call, ["key", "reverse"], span)?;
-            let list = self.settled(receiver);
-            return self.sort(list, key, reverse, span);
-        } else if name.text == "__getitem__" {
-            let ([index], []) = self.exact_arguments("__getitem__", call, [], span)?;
-            return Ok(builtin(Builtin::Index, [receiver, self.expr(index)?], span));
-        }
-        let Some(&found) = Method::ALL.iter().find(|method| method.name() == name.text) else {
-            let error = self.error(name.span, format!("rules have no method `{}`", name.text));
-            return Err(error.suggest(
-                &name.text,
-                Method::ALL.iter().map(|method| method.name()).chain(["sort"]),
-            ));
-        };
-        self.check_arguments(&name.text, call, found.arguments(), &[], span)?;
-        if let (Method::Extend, [items]) = (found, &call.arguments[..])
-            && self.is_fused(items)?
-        {
-            let list = self.settled(receiver);
-            self.each_value(items, &mut |this, item, _| {
-                this.emit_eval(method(Method::Append, [list.clone(), item], span));
-                Ok(())
-            })?;
-            return Ok(constant(Value::NONE, span));
-        }
-        let mut arguments = vec![receiver];
-        for argument in &call.arguments {
-            arguments.push(if found == Method::Join {
-                self.gathered(argument)?
-            } else {
-                self.expr(argument)?
-            });
-        }
-        Ok(method(found, arguments, span))
     }
 }

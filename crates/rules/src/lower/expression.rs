@@ -125,6 +125,8 @@ impl Lowerer<'_> {
                 self.style.sided |= matches!(verdict, Verdict::FirstWins | Verdict::SecondWins);
                 ExprKind::Const(Value::verdict(verdict))
             }
+            Some(Meaning::Known(Known::Literal(literal))) => ExprKind::Const(literal),
+            Some(Meaning::Known(Known::Text(text))) => return self.string(text, span),
             Some(Meaning::Unusable(way_out)) => return Err(self.unusable(way_out, span)),
             Some(Meaning::Module(_)) => {
                 return Err(self.error(span, "a module cannot be used as a value"));
@@ -157,7 +159,12 @@ impl Lowerer<'_> {
 
     /// A chain such as `a < b < c`, in which each operand is evaluated at most once.
     fn comparison(&mut self, left: Expr, rest: &[(CompareOp, syntax::Expr)]) -> Result<Expr> {
-        let (op, right) = (rest[0].0, self.expr(&rest[0].1)?);
+        let (op, right) = (rest[0].0, &rest[0].1);
+        let right = if matches!(op, CompareOp::In | CompareOp::NotIn) {
+            self.only_read(right)?
+        } else {
+            self.expr(right)?
+        };
         let span = Span { end: right.span.end, ..left.span };
         let is_unique = |operand: &Expr| {
             matches!(
@@ -214,11 +221,13 @@ impl Lowerer<'_> {
         items: &[syntax::Expr],
         span: Span,
     ) -> Result<Expr> {
-        if !items.iter().any(syntax::Expr::is_starred) {
+        if collection == Collection::Set {
+            return self.set_display(items, false, span);
+        } else if !items.iter().any(syntax::Expr::is_starred) {
             let items = self.exprs(items)?;
             return match collection {
                 Collection::List => Ok(builtin(Builtin::NewList, items, span)),
-                Collection::Set => Ok(builtin(Builtin::NewSet, items, span)),
+
                 _ => self.tuple(items, span),
             };
         }
@@ -250,10 +259,12 @@ impl Lowerer<'_> {
             return Ok(parts.remove(0));
         }
         self.block_expr(span, |this| {
+            // `|` takes only dicts, and keeps their class.
             let merged = this.temporary(builtin(Builtin::NewDict, [], span));
-            parts.into_iter().for_each(|part| {
-                this.set(merged, binary(BinaryOp::BitOr, read(merged, span), part, span))
-            });
+            for part in parts {
+                let both = binary(BinaryOp::BitOr, read(merged, span), part, span);
+                this.set(merged, builtin(Builtin::ToDict, [both], span));
+            }
             Ok(read(merged, span))
         })
     }

@@ -256,6 +256,7 @@ impl<'l> Lowerer<'l> {
         let (name, counts) =
             if known == Known::Map { ("map", 2..=usize::MAX) } else { ("filter", 2..=2) };
         self.check_arguments(name, call, counts, &[], span)?;
+        let call = &*self.with_lambdas(call)?;
         let (function, iterables) =
             (self.passed_function(&call.arguments[0])?, &call.arguments[1..]);
         let names: Vec<_> = (0..iterables.len())

@@ -115,7 +115,7 @@ impl Lowerer<'_> {
             }
             Known::Count => self.python_call("count", call, span),
             Known::Chain => self.python_call("chain", call, span),
-            Known::Python(name) => self.python_call(name, call, span),
+
             _ => unreachable!("the caller lowers the other built-ins"),
         }
     }

@@ -1,9 +1,12 @@
 """The parts of the standard library that are simplest to give in the rules' own language.
 
-A parameter called `func`, `key` or `predicate` stands for a function that the caller passes.
+A parameter called `key` or `predicate` stands for a function of one argument that the caller passes,
+`func` for one of two, and `spread` for one of a tuple's items. Each `def` is read apart from the
+rest, and may call those whose names start with `_`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from math import hypot, inf
 from typing import Any, TypeAlias
 
 Items = Iterable[Any]
@@ -24,8 +27,25 @@ def accumulate(
         yield total
 
 
+def bisect_left(
+    a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Function = lambda item: item
+) -> int:
+    return _first_index(lambda index: not key(a[index]) < x, lo, len(a) if hi is None else hi)
+
+
+def bisect_right(
+    a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Function = lambda item: item
+) -> int:
+    return _first_index(lambda index: x < key(a[index]), lo, len(a) if hi is None else hi)
+
+
 def capitalize(text: str) -> str:
-    return text[:1].upper() + text[1:].lower()
+    return _in_title_case(text[:1]) + text.lower()[len(text[:1].lower()) :]
+
+
+def casefold(text: str) -> str:
+    assert all(c.isascii() or c.upper() == c.lower() for c in text), "use `lower`, beyond ASCII"
+    return text.lower()
 
 
 def chain(*iterables: Items) -> Stream:
@@ -59,12 +79,39 @@ def cycle(iterable: Items) -> Stream:
         yield from seen
 
 
+def dist(p: Items, q: Items) -> float:
+    return hypot(*[float(a) - b for a, b in zip(p, q, strict=True)])
+
+
 def dropwhile(predicate: Function, iterable: Items) -> Stream:
     dropping = True
     for item in iterable:
         dropping = dropping and predicate(item)
         if not dropping:
             yield item
+
+
+def elements(counter: Any) -> Stream:
+    for item, times in counter.items():
+        for _ in range(times):
+            yield item
+
+
+def filterfalse(predicate: Function = lambda item: item, iterable: Items = ()) -> Stream:
+    for item in iterable:
+        if not predicate(item):
+            yield item
+
+
+def _first_index(predicate: Function, low: int, high: int) -> int:
+    assert low >= 0, "`lo` cannot be negative"
+    while low < high:
+        middle = (low + high) // 2
+        if predicate(middle):
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
 
 def fromkeys(iterable: Items, value: Any = None) -> dict[Any, Any]:
@@ -99,6 +146,66 @@ def groupby(iterable: Items, key: Function = lambda item: item) -> Stream:
             ahead.pop()
 
 
+def heapify(heap: list[Any]) -> None:
+    for root in range(len(heap) // 2 - 1, -1, -1):
+        _sink(heap, root, heap[root])
+
+
+def heappop(heap: list[Any]) -> Any:
+    assert heap, "cannot pop from a heap that is empty"
+    last = heap.pop()
+    return heapreplace(heap, last) if heap else last
+
+
+def heappush(heap: list[Any], item: Any) -> None:
+    heap.append(item)
+    _rise(heap, 0, len(heap) - 1, item)
+
+
+def heappushpop(heap: list[Any], item: Any) -> Any:
+    return heapreplace(heap, item) if heap and heap[0] < item else item
+
+
+def heapreplace(heap: list[Any], item: Any) -> Any:
+    least = heap[0]
+    _sink(heap, 0, item)
+    return least
+
+
+def _in_title_case(c: str) -> str:
+    is_plain = len(c.upper()) < 2 and not ("\u01c4" <= c <= "\u01f3" or "\u10d0" <= c <= "\u10ff")
+    assert is_plain, "rules do not know this letter's title case"
+    return c.upper()
+
+
+def insort_left(
+    a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Function = lambda item: item
+) -> None:
+    a.insert(bisect_left(a, key(x), lo, hi, key=key), x)
+
+
+def insort_right(
+    a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Function = lambda item: item
+) -> None:
+    a.insert(bisect_right(a, key(x), lo, hi, key=key), x)
+
+
+def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    assert rel_tol >= 0 and abs_tol >= 0, "a tolerance cannot be negative"
+    a, b = a + 0.0, b + 0.0
+    if a == b or inf in (abs(a), abs(b)):
+        return a == b
+    return abs(a - b) <= max(rel_tol * abs(a), rel_tol * abs(b), abs_tol)
+
+
+def isfinite(x: float) -> bool:
+    return abs(x + 0.0) != inf
+
+
+def isinf(x: float) -> bool:
+    return abs(x + 0.0) == inf
+
+
 def islice(iterable: Items, first: Any, *bounds: Any) -> Stream:
     start = (first or 0) if bounds else 0
     stop = bounds[0] if bounds else first
@@ -113,11 +220,43 @@ def islice(iterable: Items, first: Any, *bounds: Any) -> Stream:
             return
 
 
+def istitle(text: str) -> bool:
+    return text.title() == text and text.upper() != text.lower()
+
+
 def maketrans(old: Any, new: Any = None, deleted: str = "") -> dict[int, Any]:
     if new is None:
         return {ord(c) if isinstance(c, str) else c: to for c, to in old.items()}
     table = {ord(c): ord(to) for c, to in zip(old, new, strict=True)}
     return table | dict.fromkeys(map(ord, deleted))
+
+
+def merge(*iterables: Items, key: Function = lambda item: item, reverse: bool = False) -> Stream:
+    sources = [((item,) for item in iterable) for iterable in iterables]
+    heads = {at: found[0] for at, source in enumerate(sources) if (found := next(source, ()))}
+    while heads:
+        if reverse:
+            first = max(heads, key=lambda at: key(heads[at]))
+        else:
+            first = min(heads, key=lambda at: key(heads[at]))
+        yield heads[first]
+        if found := next(sources[first], ()):
+            heads[first] = found[0]
+        else:
+            del heads[first]
+
+
+def most_common(counter: Any, n: int | None = None) -> list[Any]:
+    entries = sorted(counter.items(), key=lambda entry: entry[1], reverse=True)
+    return entries if n is None else entries[: max(n, 0)]
+
+
+def nlargest(n: int, iterable: Items, key: Function = lambda item: item) -> list[Any]:
+    return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+
+
+def nsmallest(n: int, iterable: Items, key: Function = lambda item: item) -> list[Any]:
+    return sorted(iterable, key=key)[:n] if n > 0 else []
 
 
 def pairwise(iterable: Items) -> Stream:
@@ -148,11 +287,57 @@ def reversed_as_value(sequence: Any) -> Stream:
     return down_from(len(sequence) - 1) if isinstance(sequence, list) else whole()
 
 
+def _rise(heap: list[Any], root: int, hole: int, item: Any) -> None:
+    while hole > root and item < heap[(hole - 1) // 2]:
+        heap[hole] = heap[(hole - 1) // 2]
+        hole = (hole - 1) // 2
+    heap[hole] = item
+
+
+def _sink(heap: list[Any], root: int, item: Any) -> None:
+    # Bottom-up, after Floyd. Rules can see the list, so ties go right, as they do in CPython.
+    hole = root
+    while (child := 2 * hole + 1) < len(heap):
+        if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
+            child += 1
+        heap[hole] = heap[child]
+        hole = child
+    _rise(heap, root, hole, item)
+
+
+def _sort_by(items: list[Any], func: Function, reverse: bool = False) -> None:
+    items[:] = _sorted_by(items, func, reverse)
+
+
+def _sorted_by(iterable: Items, func: Function, reverse: bool = False) -> list[Any]:
+    # Each item goes in after its equals, by halving. A reversed sort is stable too.
+    ordered: list[Any] = []
+    step = -1 if reverse else 1
+    for item in list(iterable)[::step]:
+        ordered.insert(_first_index(lambda i: func(item, ordered[i]) < 0, 0, len(ordered)), item)  # noqa: B023
+    return ordered[::step]
+
+
+def starmap(spread: Function, iterable: Items) -> Stream:
+    for arguments in iterable:
+        yield spread(arguments)
+
+
 def takewhile(predicate: Function, iterable: Items) -> Stream:
     for item in iterable:
         if not predicate(item):
             return
         yield item
+
+
+def title(text: str) -> str:
+    assert "\u03a3" not in text, "rules do not know which sigma ends a word here"
+    cased = [False] + [c.islower() or c.isupper() for c in text]
+    return "".join(c.lower() if cased[i] else _in_title_case(c) for i, c in enumerate(text))
+
+
+def total(counter: Any) -> Any:
+    return sum(counter.values())
 
 
 def translate(text: str, table: dict[int, Any]) -> str:

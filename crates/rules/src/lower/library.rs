@@ -6,14 +6,26 @@ use winnable_core::{Error, Result};
 
 use super::Meaning;
 use crate::Verdict;
-use crate::ir::{BinaryOp, Builtin};
+use crate::ir::{BinaryOp, Builtin, CompareOp, RealFunction, UnaryOp};
+use crate::runtime::Value;
+use crate::syntax::ONLY_READ;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Known {
     Verdict(Verdict),
+    Literal(Value),
+    Text(&'static str),
     /// One operation, on from this many to that many arguments.
     Plain(Builtin, usize, usize),
     Operator(BinaryOp),
+    Unary(UnaryOp),
+    Comparison(CompareOp),
+    /// An operation on two arguments, and the function of `library.py` for more.
+    Bisect(Builtin, &'static str),
+    /// A class of dict, by the operation that makes an empty one.
+    Mapping(Builtin),
+    /// The parser puts it around a set literal that is looped over.
+    OnlyRead,
     /// `bin`, `oct` or `hex`, as its format.
     Radix(&'static str),
     Selections(Builtin),
@@ -23,22 +35,28 @@ pub(super) enum Known {
     Any,
     Bool,
     Chain,
+    CmpToKey,
     Count,
+    Deque,
     Dict,
     DivMod,
     Enumerate,
     Filter,
+    Float,
     Format,
     FrozenSet,
     Gcd,
+    Hypot,
     Int,
     IsInstance,
+    ItemGetter,
     Lcm,
     List,
     Map,
     Max,
     Min,
     Next,
+    Partial,
     Perm,
     Pow,
     Prod,
@@ -46,7 +64,7 @@ pub(super) enum Known {
     Range,
     Reduce,
     Reversed,
-    /// Any rounding, which leaves an int as it is.
+
     Round,
     Set,
     Sorted,
@@ -59,20 +77,32 @@ pub(super) enum Known {
 }
 
 impl Known {
+    pub fn is_class(self) -> bool {
+        use Known::*;
+        matches!(
+            self,
+            Int | Float | Str | Tuple | List | Set | FrozenSet | Dict | Deque | Mapping(_)
+        )
+    }
+
     /// How many positional arguments it takes, and which keywords.
     pub fn arguments(self) -> (RangeInclusive<usize>, &'static [&'static str]) {
         use Known::*;
         const ANY: usize = usize::MAX;
         match self {
             Plain(_, least, most) => (least..=most, &[]),
-            Radix(_) | All | Any | Reversed | Round | Xor => (1..=1, &[]),
-            Operator(_) | DivMod | Filter | IsInstance => (2..=2, &[]),
-            Bool | Dict | FrozenSet | List | Set | Str | Tuple => (0..=1, &[]),
+            Radix(_) | Unary(_) | OnlyRead | All | Any | Reversed | Xor => (1..=1, &[]),
+            Operator(_) | Comparison(_) | Bisect(..) | DivMod | Filter | IsInstance => (2..=2, &[]),
+            Bool | Dict | Float | FrozenSet | List | Set | Str | Tuple => (0..=1, &[]),
             Format | Next | Perm => (1..=2, &[]),
-            Pow | Reduce => (2..=3, &[]),
+            Reduce => (2..=3, &[]),
+            Pow => (2..=3, &["mod"]),
+            Round => (1..=2, &["ndigits"]),
+            Deque => (0..=2, &["iterable", "maxlen"]),
             Range => (1..=3, &[]),
             Map => (2..=ANY, &[]),
-            Verdict(_) | Gcd | Lcm | Split => (0..=ANY, &[]),
+            Verdict(_) | Literal(_) | Text(_) | Gcd | Hypot | Lcm | Split | ItemGetter
+            | Partial | CmpToKey => (0..=ANY, &[]),
             Zip => (0..=ANY, &["strict"]),
             Int => (0..=2, &["base"]),
             Enumerate | Prod | Sum => (1..=2, &["start"]),
@@ -81,9 +111,7 @@ impl Known {
             Selections(_) => (1..=2, &["r"]),
             Sorted => (1..=1, &["key", "reverse"]),
             // Their own signatures are checked when they are called.
-            Python(_) | Chain | Count => {
-                (0..=ANY, &["func", "initial", "key", "start", "step", "times", "fillvalue"])
-            }
+            Python(_) | Mapping(_) | Chain | Count => (0..=ANY, &["start", "step"]),
         }
     }
 }
@@ -116,6 +144,7 @@ const BUILT_INS: Names = &[
     ("divmod", Known::DivMod),
     ("enumerate", Known::Enumerate),
     ("filter", Known::Filter),
+    ("float", Known::Float),
     ("format", Known::Format),
     ("frozenset", Known::FrozenSet),
     ("hex", Known::Radix("#x")),
@@ -143,17 +172,46 @@ const BUILT_INS: Names = &[
     ("zip", Known::Zip),
 ];
 
+const fn real(function: RealFunction, least: usize, most: usize) -> Known {
+    Known::Plain(Builtin::Real(function), least, most)
+}
+
 const MATH: Names = &[
-    ("ceil", Known::Round),
+    ("acos", real(RealFunction::Acos, 1, 1)),
+    ("asin", real(RealFunction::Asin, 1, 1)),
+    ("atan", real(RealFunction::Atan, 1, 1)),
+    ("atan2", real(RealFunction::Atan2, 2, 2)),
+    ("ceil", Known::Plain(Builtin::Ceil, 1, 1)),
     ("comb", Known::Plain(Builtin::Comb, 2, 2)),
+    ("copysign", real(RealFunction::CopySign, 2, 2)),
+    ("cos", real(RealFunction::Cos, 1, 1)),
+    ("dist", Known::Python("dist")),
+    ("e", Known::Literal(Value::float(std::f64::consts::E))),
+    ("exp", real(RealFunction::Exp, 1, 1)),
+    ("fabs", real(RealFunction::Fabs, 1, 1)),
     ("factorial", Known::Plain(Builtin::Factorial, 1, 1)),
-    ("floor", Known::Round),
+    ("floor", Known::Plain(Builtin::Floor, 1, 1)),
+    ("fmod", real(RealFunction::Fmod, 2, 2)),
     ("gcd", Known::Gcd),
+    ("hypot", Known::Hypot),
+    ("inf", Known::Literal(Value::float(f64::INFINITY))),
+    ("isclose", Known::Python("isclose")),
+    ("isfinite", Known::Python("isfinite")),
+    ("isinf", Known::Python("isinf")),
     ("isqrt", Known::Plain(Builtin::Isqrt, 1, 1)),
     ("lcm", Known::Lcm),
+    ("log", real(RealFunction::Log, 1, 2)),
+    ("log10", real(RealFunction::Log10, 1, 1)),
+    ("log2", real(RealFunction::Log2, 1, 1)),
     ("perm", Known::Perm),
+    ("pi", Known::Literal(Value::float(std::f64::consts::PI))),
+    ("pow", real(RealFunction::Pow, 2, 2)),
     ("prod", Known::Prod),
-    ("trunc", Known::Round),
+    ("sin", real(RealFunction::Sin, 1, 1)),
+    ("sqrt", real(RealFunction::Sqrt, 1, 1)),
+    ("tan", real(RealFunction::Tan, 1, 1)),
+    ("tau", Known::Literal(Value::float(std::f64::consts::TAU))),
+    ("trunc", Known::Plain(Builtin::ToInt, 1, 1)),
 ];
 
 const ITERTOOLS: Names = &[
@@ -165,12 +223,14 @@ const ITERTOOLS: Names = &[
     ("count", Known::Count),
     ("cycle", Known::Python("cycle")),
     ("dropwhile", Known::Python("dropwhile")),
+    ("filterfalse", Known::Python("filterfalse")),
     ("groupby", Known::Python("groupby")),
     ("islice", Known::Python("islice")),
     ("pairwise", Known::Python("pairwise")),
     ("permutations", Known::Selections(Builtin::Permutations)),
     ("product", Known::Product),
     ("repeat", Known::Python("repeat")),
+    ("starmap", Known::Python("starmap")),
     ("takewhile", Known::Python("takewhile")),
     ("zip_longest", Known::Python("zip_longest")),
 ];
@@ -178,34 +238,104 @@ const ITERTOOLS: Names = &[
 const OPERATOR: Names = &[
     ("add", Known::Operator(BinaryOp::Add)),
     ("and_", Known::Operator(BinaryOp::BitAnd)),
+    ("eq", Known::Comparison(CompareOp::Eq)),
     ("floordiv", Known::Operator(BinaryOp::FloorDiv)),
+    ("ge", Known::Comparison(CompareOp::Ge)),
+    ("getitem", Known::Plain(Builtin::Index, 2, 2)),
+    ("gt", Known::Comparison(CompareOp::Gt)),
+    ("invert", Known::Unary(UnaryOp::Invert)),
+    ("itemgetter", Known::ItemGetter),
+    ("le", Known::Comparison(CompareOp::Le)),
+    ("lshift", Known::Operator(BinaryOp::Shl)),
+    ("lt", Known::Comparison(CompareOp::Lt)),
     ("mod", Known::Operator(BinaryOp::Mod)),
     ("mul", Known::Operator(BinaryOp::Mul)),
+    ("ne", Known::Comparison(CompareOp::Ne)),
+    ("neg", Known::Unary(UnaryOp::Negate)),
+    ("not_", Known::Unary(UnaryOp::Not)),
     ("or_", Known::Operator(BinaryOp::BitOr)),
+    ("pow", Known::Operator(BinaryOp::Pow)),
+    ("rshift", Known::Operator(BinaryOp::Shr)),
     ("sub", Known::Operator(BinaryOp::Sub)),
+    ("truediv", Known::Operator(BinaryOp::Div)),
     ("xor", Known::Operator(BinaryOp::BitXor)),
 ];
 
+const FUNCTOOLS: Names =
+    &[("cmp_to_key", Known::CmpToKey), ("partial", Known::Partial), ("reduce", Known::Reduce)];
+
 const BISECT: Names = &[
-    ("bisect", Known::Plain(Builtin::BisectRight, 2, 2)),
-    ("bisect_left", Known::Plain(Builtin::BisectLeft, 2, 2)),
-    ("bisect_right", Known::Plain(Builtin::BisectRight, 2, 2)),
+    ("bisect", Known::Bisect(Builtin::BisectRight, "bisect_right")),
+    ("bisect_left", Known::Bisect(Builtin::BisectLeft, "bisect_left")),
+    ("bisect_right", Known::Bisect(Builtin::BisectRight, "bisect_right")),
+    ("insort", Known::Python("insort_right")),
+    ("insort_left", Known::Python("insort_left")),
+    ("insort_right", Known::Python("insort_right")),
+];
+
+const COLLECTIONS: Names = &[
+    ("Counter", Known::Mapping(Builtin::NewCounter)),
+    ("OrderedDict", Known::Mapping(Builtin::NewOrderedDict)),
+    ("defaultdict", Known::Mapping(Builtin::NewDefaultDict)),
+    ("deque", Known::Deque),
+];
+
+const HEAPQ: Names = &[
+    ("heapify", Known::Python("heapify")),
+    ("heappop", Known::Python("heappop")),
+    ("heappush", Known::Python("heappush")),
+    ("heappushpop", Known::Python("heappushpop")),
+    ("heapreplace", Known::Python("heapreplace")),
+    ("merge", Known::Python("merge")),
+    ("nlargest", Known::Python("nlargest")),
+    ("nsmallest", Known::Python("nsmallest")),
+];
+
+const STRING: Names = &[
+    ("ascii_letters", Known::Text("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")),
+    ("ascii_lowercase", Known::Text("abcdefghijklmnopqrstuvwxyz")),
+    ("ascii_uppercase", Known::Text("ABCDEFGHIJKLMNOPQRSTUVWXYZ")),
+    ("digits", Known::Text("0123456789")),
+    ("hexdigits", Known::Text("0123456789abcdefABCDEF")),
+    ("octdigits", Known::Text("01234567")),
+    ("punctuation", Known::Text("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")),
+    ("whitespace", Known::Text(" \t\n\r\x0b\x0c")),
+];
+
+const COPY: Names = &[
+    ("copy", Known::Plain(Builtin::ShallowCopy, 1, 1)),
+    ("deepcopy", Known::Plain(Builtin::DeepCopy, 1, 1)),
+];
+
+const SYS: Names = &[
+    ("maxsize", Known::Literal(Value::int(i64::MAX))),
+    ("setrecursionlimit", Known::Plain(Builtin::SetRecursionLimit, 1, 1)),
 ];
 
 const MODULES: &[Module] = &[
     Module { name: "winnable", members: WINNABLE },
     Module { name: "math", members: MATH },
     Module { name: "itertools", members: ITERTOOLS },
-    Module { name: "functools", members: &[("reduce", Known::Reduce)] },
-    Module { name: "operator", members: OPERATOR },
+    Module { name: "functools", members: FUNCTOOLS },
     Module { name: "bisect", members: BISECT },
+    Module { name: "collections", members: COLLECTIONS },
+    Module { name: "heapq", members: HEAPQ },
+    Module { name: "operator", members: OPERATOR },
+    Module { name: "string", members: STRING },
+    Module { name: "copy", members: COPY },
+    Module { name: "sys", members: SYS },
 ];
+
+/// Whether a member's name says what it is, with no module before it.
+fn stands_alone(module: &Module, member: &str) -> bool {
+    !matches!(module.name, "operator" | "string") && !matches!(member, "e" | "copy" | "merge")
+}
 
 /// Modules whose names serve only in annotations, which are not evaluated.
 const ANNOTATION_MODULES: [&str; 3] = ["typing", "collections.abc", "__future__"];
 
-const NO_FLOATS: &str =
-    "rules have only ints: use `//`, `isqrt`, `n.bit_length()`, or `10**18` for infinity";
+const NO_INPUT: &str =
+    "rules cannot read: give values on the command line, with `NAME=@file` for long ones";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Module {
@@ -216,23 +346,22 @@ pub(super) struct Module {
 impl Module {
     pub fn named(name: &str) -> Result<Self> {
         let for_annotations = ANNOTATION_MODULES.map(|name| Self { name, members: &[] });
-        MODULES.iter().chain(&for_annotations).copied().find(|module| module.name == name).ok_or_else(|| {
-            let help = match name {
-                "collections" => "use a list for a `deque`, with `pop(0)`; and a dict, with `get` or `setdefault`, for a `Counter` or `defaultdict`".into(),
-                "heapq" => "use `min` and `remove` on a list".into(),
-                "copy" => "copy with `list(row)`, or `[list(row) for row in grid]`".into(),
-                "sys" => "remove it: rules need no recursion limit, and their input comes from the command line".into(),
-                _ => format!("the modules are {}", MODULES.iter().map(|module| module.name).collect::<Vec<_>>().join(", ")),
-            };
-            Error::input(format!("rules cannot import `{name}`")).with_help(help)
-        })
+        MODULES
+            .iter()
+            .chain(&for_annotations)
+            .copied()
+            .find(|module| module.name == name)
+            .ok_or_else(|| {
+                let help = format!(
+                    "the modules are {}",
+                    MODULES.iter().map(|module| module.name).collect::<Vec<_>>().join(", ")
+                );
+                Error::input(format!("rules cannot import `{name}`")).with_help(help)
+            })
     }
 
     pub fn members(self) -> impl Iterator<Item = (&'static str, Meaning)> {
-        // `from math import *` hides the built-in `pow` with one that gives a float.
-        let hiding = (self.name == "math")
-            .then_some(("pow", Meaning::Unusable("`math.pow` gives a float: use `**`")));
-        self.members.iter().map(|&(name, known)| (name, Meaning::Known(known))).chain(hiding)
+        self.members.iter().map(|&(name, known)| (name, Meaning::Known(known)))
     }
 
     pub fn member(self, name: &str) -> Result<Meaning> {
@@ -246,10 +375,10 @@ impl Module {
             ("functools", "cache" | "lru_cache") => {
                 Ok(Meaning::Unusable("put it above a `def`, as a decorator"))
             }
-            ("math", "sqrt") => Ok(Meaning::Unusable("use `isqrt`, the square root rounded down")),
-            ("math", "inf" | "log" | "log2" | "log10" | "exp" | "pi" | "e" | "fabs" | "hypot") => {
-                Ok(Meaning::Unusable(NO_FLOATS))
+            ("collections", "namedtuple") => {
+                Ok(Meaning::Unusable("use a plain tuple, and unpack it"))
             }
+            ("sys", "stdin" | "argv") => Ok(Meaning::Unusable(NO_INPUT)),
             _ => {
                 let error =
                     Error::input(format!("rules cannot import `{name}` from `{}`", self.name));
@@ -261,6 +390,11 @@ impl Module {
 
 /// A name with `%` before it is the built-in, whatever the user has called by that name.
 pub(super) fn built_in(name: &str) -> Option<Meaning> {
+    match name {
+        ONLY_READ => return Some(Meaning::Known(Known::OnlyRead)),
+        "%deque" => return Some(Meaning::Known(Known::Deque)),
+        _ => {}
+    }
     let name = name.strip_prefix('%').unwrap_or(name);
     BUILT_INS
         .iter()
@@ -277,8 +411,7 @@ pub(super) fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
 pub(super) fn importable() -> impl Iterator<Item = (&'static str, Meaning)> {
     let members = MODULES
         .iter()
-        .filter(|module| module.name != "operator")
-        .flat_map(|module| module.members());
+        .flat_map(|module| module.members().filter(|(name, _)| stands_alone(module, name)));
     let modules = MODULES.iter().map(|&module| (module.name, Meaning::Module(module)));
     members.filter(|(name, _)| built_in(name).is_none()).chain(modules)
 }
@@ -292,22 +425,17 @@ pub(super) fn way_out(name: &str) -> Option<String> {
         "print" => {
             "rules cannot print: `--moves` and `--explain` show the moves, and `assert` takes a message"
         }
-        "input" | "open" => {
-            "rules cannot read: give values on the command line, with `NAME=@file` for long ones"
-        }
-        "float" | "inf" | "log" | "log2" => NO_FLOATS,
-        "sqrt" => "use `isqrt`, the square root rounded down",
+        "input" | "open" => NO_INPUT,
         "type" => "use `isinstance`",
         "true" | "false" => "Python spells them `True` and `False`",
         _ => {
             let has = |module: &&Module| {
-                module.name == name || module.members.iter().any(|&(member, _)| member == name)
+                module.name == name
+                    || module.members.iter().any(|&(member, _)| {
+                        member == name && (stands_alone(module, name) || name.contains('_'))
+                    })
             };
-            let module = MODULES
-                .iter()
-                .filter(|module| module.name != "operator" || name == "operator")
-                .find(has)?
-                .name;
+            let module = MODULES.iter().find(has)?.name;
             return Some(if module == name {
                 format!("add `import {name}`")
             } else {

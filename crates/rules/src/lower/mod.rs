@@ -12,12 +12,15 @@ mod builder;
 mod builtin;
 mod call;
 mod collect;
+mod collections;
 mod definitions;
 mod expression;
 mod function;
+mod functional;
 mod iterate;
 mod lazy;
 mod library;
+mod method;
 mod order;
 mod python;
 mod reduce;
@@ -240,7 +243,7 @@ fn with_cells<T>(
         cells.extend(needed);
         program.functions.truncate(functions);
         program.globals.truncate(globals);
-        heap.top = top;
+        heap.truncate(top);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use winnable_core::{Result, Source};
 
+use super::library::{self, Known};
 use super::{Lowerer, Meaning};
 use crate::ir::{Expr, Span};
-use crate::syntax::{self, Call, Dialect, ExprKind as Syntax, Parameter};
+use crate::syntax::{self, Call, Dialect, ExprKind as Syntax, Parameter, Passing};
 
 const PYTHON_SOURCE: &str = include_str!("library.py");
 
@@ -12,17 +13,19 @@ impl Lowerer<'_> {
     /// Functions are not values, so each call gets a copy of its own, nested here, around which the
     /// parameter that stands for a function is defined as one.
     pub(super) fn python_call(&mut self, name: &str, call: &Call, span: Span) -> Result<Expr> {
-        let library =
-            syntax::parse_module(&Source::new("library", PYTHON_SOURCE), Dialect::Library(span))?;
-        let mut defs = library.into_iter().filter_map(|statement| {
-            if let syntax::StmtKind::Def(def) = statement.kind { Some(def) } else { None }
-        });
-        let mut def =
-            *defs.find(|def| def.name.text == name).expect("the library defines each of its names");
+        let start = PYTHON_SOURCE
+            .find(&format!("\ndef {name}("))
+            .expect("the library defines each of its names");
+        let text = PYTHON_SOURCE[start..].split("\n\n\n").next().unwrap_or_default();
+        let parsed =
+            syntax::parse_module(&Source::new("library", text), Dialect::Library(span))?.pop();
+        let Some(syntax::Stmt { kind: syntax::StmtKind::Def(mut def), .. }) = parsed else {
+            unreachable!("the text is one `def`")
+        };
         let (mut call, mut parameters) = (call.clone(), def.parameters.clone());
         self.scoped(|this| {
             if let Some(index) = parameters.iter().position(|parameter| {
-                matches!(parameter.name.text.as_str(), "func" | "key" | "predicate")
+                matches!(parameter.name.text.as_str(), "func" | "key" | "predicate" | "spread")
             }) {
                 let parameter = parameters.remove(index);
                 def.parameters.remove(index);
@@ -30,20 +33,17 @@ impl Lowerer<'_> {
                     .keywords
                     .iter()
                     .position(|(keyword, _)| keyword.text == parameter.name.text);
-                let given = keyword
-                    .map(|keyword| call.keywords.remove(keyword).1)
-                    .or((index < call.arguments.len()).then(|| call.arguments.remove(index)));
+                let given = keyword.map(|keyword| call.keywords.remove(keyword).1).or_else(|| {
+                    (parameter.passing == Passing::Positional && index < call.arguments.len())
+                        .then(|| call.arguments.remove(index))
+                });
                 let function = given
                     .filter(|function| !matches!(function.kind, Syntax::None))
                     .or(parameter.default);
                 let function = function
                     .ok_or_else(|| this.error(span, format!("`{name}` needs a function")))?;
                 let arguments = this.arguments(name, &parameters, &call, span)?;
-                this.define_as(
-                    &parameter.name,
-                    function,
-                    if name == "accumulate" { 2 } else { 1 },
-                )?;
+                this.define_as(&parameter.name, function)?;
                 return this.in_library(&def, arguments);
             }
             let arguments = this.arguments(name, &parameters, &call, span)?;
@@ -51,20 +51,18 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Defines `name` as a function that passes its `count` arguments on to `function`.
-    fn define_as(
-        &mut self,
-        name: &syntax::Name,
-        function: syntax::Expr,
-        count: usize,
-    ) -> Result<()> {
+    /// Defines `name` as a function that passes its arguments on to `function`.
+    fn define_as(&mut self, name: &syntax::Name, function: syntax::Expr) -> Result<()> {
         let function = self.passed_function(&function)?;
-        let (span, names) = (function.span, (0..count).map(|index| format!("argument%{index}")));
-        let body = syntax::Expr::call(
-            function,
-            names.clone().map(|name| syntax::Expr::name(&name, span)).collect(),
-            span,
-        );
+        let (span, count) = (function.span, if name.text == "func" { 2 } else { 1 });
+        let names = (0..count).map(|index| format!("argument%{index}"));
+        let argument = |text: String| match syntax::Expr::name(&text, span) {
+            all if name.text == "spread" => {
+                syntax::Expr { kind: Syntax::Starred(Box::new(all)), span }
+            }
+            one => one,
+        };
+        let body = syntax::Expr::call(function, names.clone().map(argument).collect(), span);
         let def = syntax::Def {
             name: name.clone(),
             parameters: names.map(|name| Parameter::plain(&name, span)).collect(),
@@ -78,7 +76,16 @@ impl Lowerer<'_> {
 
     /// Lowers a library function where the user's names, but for the innermost scope, cannot be seen.
     fn in_library(&mut self, def: &syntax::Def, arguments: Vec<Expr>) -> Result<Expr> {
-        let innermost = self.scopes.last().cloned().into_iter().collect();
+        let helpers =
+            PYTHON_SOURCE.lines().filter_map(|line| line.strip_prefix("def ")?.split('(').next());
+        let helpers = helpers
+            .filter(|name| name.starts_with('_'))
+            .map(|name| (name, Meaning::Known(Known::Python(name))));
+        let own = helpers
+            .chain(library::importable())
+            .map(|(name, meaning)| (name.into(), meaning))
+            .collect();
+        let innermost = [own].into_iter().chain(self.scopes.last().cloned()).collect();
         let users = std::mem::replace(&mut self.scopes, innermost);
         let called = self.invoke_new(def, arguments);
         self.scopes = users;

@@ -75,6 +75,10 @@ impl Expander {
                 own.writer.codec.decode(&mut context.machine.heap, position, &mut context.operands);
             context.make_room(room);
             decoded?;
+            // The interpreter tests whether the order makes a difference.
+            if context.machine.heap.has_unordered_field {
+                return Ok(None);
+            }
             form.turn(position) as i64
         };
         own.borrow_spare(moves);

@@ -1,21 +1,26 @@
-//! Truth, equality, order, hashing and membership of values.
+//! Truth, equality, order and membership of values.
 
 use std::cmp::Ordering;
 
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{FromPrimitive, Signed, Zero};
 use winnable_core::{Error, Result};
 
-use super::heap::too_large;
-use super::{Heap, MAX_ITEMS, Run, Tag, Value};
-use crate::ir::CompareOp;
+use super::{DictKind, Heap, Run, Tag, Value, oversize};
+use crate::operations::CompareOp;
 
 /// How deeply the items of one value may nest.
 const MAX_DEPTH: usize = 200;
+
+/// How many items one walk may visit, if a part that is held twice counts twice.
+const MAX_VISITS: u64 = 1 << 32;
 
 /// Bounds a walk through a value, which may contain itself, or one part very many times.
 #[derive(Default)]
 pub(super) struct Walk {
     depth: usize,
-    items: usize,
+    items: u64,
 }
 
 impl Walk {
@@ -28,13 +33,15 @@ impl Walk {
         visit: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         heap.spend_within_time(items)?;
-        self.items += items;
+        self.items += items as u64;
         if self.depth == MAX_DEPTH {
             let message =
                 format!("this value nests more than {MAX_DEPTH} deep, which is the limit");
-            return Err(Error::input(message));
-        } else if self.items > 2 * MAX_ITEMS {
-            return Err(too_large());
+            return Err(oversize(message));
+        } else if self.items > MAX_VISITS {
+            return Err(oversize(format!(
+                "this value has more than {MAX_VISITS} parts, which is the limit"
+            )));
         }
         self.depth += 1;
         let visited = visit(self);
@@ -48,6 +55,7 @@ impl Heap {
     pub fn truth(&self, value: Value) -> bool {
         match value.tag {
             Tag::Int | Tag::Bool | Tag::None => value.word != 0,
+            Tag::Float => value.as_float() != Some(0.0),
             _ => self.length(value).is_none_or(|length| length > 0),
         }
     }
@@ -72,6 +80,7 @@ impl Heap {
             (Str, Str)
             | (Tuple, Tuple)
             | (List, List)
+            | (Deque, Deque)
             | (Split, Split)
             | (Gain, Gain)
             | (Again, Again)
@@ -79,8 +88,19 @@ impl Heap {
                 let (a, b) = (self.cells_of(a), self.cells_of(b));
                 Ok(a.len == b.len && self.first_difference(a, b, walk)?.is_none())
             }
+            (Int | Bool | Big | Float, Int | Bool | Big | Float) => {
+                Ok(self.order_numbers(a, b).is_eq())
+            }
+            (Dict, Dict) if self.are_both(DictKind::Counter, a, b) => {
+                Ok(self.order_counts(a, b, walk)? == Some(Ordering::Equal))
+            }
             (Set | FrozenSet | Keys, Set | FrozenSet | Keys) | (Dict, Dict) | (Items, Items) => {
-                Ok(self.contents(a).len == self.contents(b).len && self.is_within(a, b, walk)?)
+                Ok(self.size(a) == self.size(b)
+                    && self.is_within(a, b, walk)?
+                    && self.agree_in_order(a, b)?)
+            }
+            (Range | LongRange, LongRange) | (LongRange, Range) => {
+                Err(Error::input("a range past 64 bits cannot be compared"))
             }
             (Range, Range) => {
                 Ok(self.progression(a).canonical() == self.progression(b).canonical())
@@ -93,10 +113,34 @@ impl Heap {
         }
     }
 
+    fn are_both(&self, kind: DictKind, a: Value, b: Value) -> bool {
+        self.is_dict_of(kind, a) && self.is_dict_of(kind, b)
+    }
+
+    /// Of two tables with the same keys: order counts only between two `OrderedDict`s.
+    fn agree_in_order(&self, a: Value, b: Value) -> Result<bool> {
+        let pairs = self.are_both(DictKind::Ordered, a, b).then(|| self.keys(a).zip(self.keys(b)));
+        pairs.into_iter().flatten().try_fold(true, |all, (x, y)| Ok(all && self.equal(x.1, y.1)?))
+    }
+
+    /// Counters are ordered as multisets.
+    fn order_counts(&self, a: Value, b: Value, walk: &mut Walk) -> Result<Option<Ordering>> {
+        walk.inside(self, self.size(a) + self.size(b), |walk| {
+            let mut all = Ordering::Equal;
+            for (_, key) in self.keys(a).chain(self.keys(b)) {
+                match self.order_within(self.count_of(a, key)?, self.count_of(b, key)?, walk)? {
+                    Some(order) if order.is_eq() || order != all.reverse() => all = all.then(order),
+                    _ => return Ok(None),
+                }
+            }
+            Ok(Some(all))
+        })
+    }
+
     /// The cells that make up a sequence or a move.
-    fn cells_of(&self, value: Value) -> Run {
+    pub(super) fn cells_of(&self, value: Value) -> Run {
         match value.tag {
-            Tag::List => self.contents(value),
+            Tag::List | Tag::Deque => self.contents(value),
             Tag::Gain | Tag::Named => Run { start: value.word as usize, len: 2 },
             Tag::Again => Run { start: value.word as usize, len: 1 },
             _ => value.run(),
@@ -116,9 +160,8 @@ impl Heap {
 
     /// Whether each key of `a` is in `b`, with an equal value if they are dicts.
     fn is_within(&self, a: Value, b: Value, walk: &mut Walk) -> Result<bool> {
-        let keys = self.contents(a);
-        walk.inside(self, keys.len, |walk| {
-            for (entry, key) in self.items(keys).enumerate() {
+        walk.inside(self, self.contents(a).len, |walk| {
+            for (entry, key) in self.keys(a) {
                 let Some(twin) = self.find_within(b, key, walk)? else { return Ok(false) };
                 if matches!(a.tag, Tag::Dict | Tag::Items)
                     && !self.equal_within(self.value_at(a, entry), self.value_at(b, twin), walk)?
@@ -140,7 +183,11 @@ impl Heap {
         use Tag::*;
         match (a.tag, b.tag) {
             (Int | Bool, Int | Bool) => Ok(Some(a.word.cmp(&b.word))),
-            (Str, Str) | (Tuple, Tuple) | (List, List) => {
+            (Int | Bool | Big | Float, Int | Bool | Big | Float) => {
+                Ok(Some(self.order_numbers(a, b)))
+            }
+            (Dict, Dict) if self.are_both(DictKind::Counter, a, b) => self.order_counts(a, b, walk),
+            (Str, Str) | (Tuple, Tuple) | (List, List) | (Deque, Deque) => {
                 let (a, b) = (self.cells_of(a), self.cells_of(b));
                 match self.first_difference(a, b, walk)? {
                     Some((x, y)) => walk.inside(self, 1, |walk| self.order_within(x, y, walk)),
@@ -148,7 +195,7 @@ impl Heap {
                 }
             }
             (Set | FrozenSet | Keys, Set | FrozenSet | Keys) => {
-                let sizes = self.contents(a).len.cmp(&self.contents(b).len);
+                let sizes = self.size(a).cmp(&self.size(b));
                 let (smaller, larger) = if sizes.is_le() { (a, b) } else { (b, a) };
                 Ok(self.is_within(smaller, larger, walk)?.then_some(sizes))
             }
@@ -162,43 +209,6 @@ impl Heap {
             CompareOp::Eq | CompareOp::Ne => Ok(self.equal(a, b)? == (op == CompareOp::Eq)),
             CompareOp::Is | CompareOp::IsNot => Ok((a == b) == (op == CompareOp::Is)),
             _ => Ok(self.order(a, b)?.and_then(|order| op.holds(order)) == Some(true)),
-        }
-    }
-
-    /// Equal values have equal hashes. A list, a set or a dict has none.
-    #[inline]
-    pub(super) fn hash(&self, value: Value, walk: &mut Walk) -> Result<u64> {
-        match value.tag {
-            Tag::Int | Tag::Bool | Tag::None | Tag::Verdict | Tag::Iterator => {
-                Ok(mix(value.word as u64))
-            }
-            _ => self.hash_contents(value, walk),
-        }
-    }
-
-    fn hash_contents(&self, value: Value, walk: &mut Walk) -> Result<u64> {
-        match value.tag {
-            Tag::Str | Tag::Tuple | Tag::Split | Tag::Gain | Tag::Again | Tag::Named => {
-                let cells = self.cells_of(value);
-                walk.inside(self, cells.len, |walk| {
-                    self.items(cells).try_fold(1, |hash: u64, item| {
-                        Ok(mix(hash.rotate_left(7) ^ self.hash(item, walk)?))
-                    })
-                })
-            }
-            Tag::FrozenSet => {
-                let members = self.contents(value);
-                walk.inside(self, members.len, |walk| {
-                    self.items(members)
-                        .try_fold(0, |sum: u64, item| Ok(sum.wrapping_add(self.hash(item, walk)?)))
-                })
-            }
-            Tag::Range => Ok(mix(self.progression(value).len() as u64)),
-            _ => {
-                let message =
-                    format!("{} cannot be in a set, or be a dict's key", value.type_name());
-                Err(Error::input(message).with_help("make it a tuple, with `tuple(…)`"))
-            }
         }
     }
 
@@ -216,12 +226,24 @@ impl Heap {
     /// `item in container`, or `None` if only iterating can tell.
     pub(crate) fn contains(&self, container: Value, item: Value) -> Result<Option<bool>> {
         Ok(Some(match container.tag {
-            Tag::Tuple | Tag::List => self.position(self.cells_of(container), item)?.is_some(),
+            Tag::Tuple | Tag::List | Tag::Deque => {
+                self.position(self.cells_of(container), item)?.is_some()
+            }
             Tag::Set | Tag::FrozenSet | Tag::Dict | Tag::Keys => {
                 self.find(container, item)?.is_some()
             }
-            Tag::Range => {
-                item.as_int().and_then(|int| self.progression(container).index_of(int)).is_some()
+            Tag::Range => self
+                .as_whole(item)
+                .and_then(|int| self.progression(container).index_of(int))
+                .is_some(),
+            Tag::LongRange => {
+                let [start, step, len] = self.long_progression(container);
+                let whole =
+                    item.as_float().filter(|float| float.fract() == 0.0).and_then(BigInt::from_f64);
+                whole.or_else(|| item.is_int().then(|| self.big(item))).is_some_and(|int| {
+                    let (index, rest) = (int - start).div_rem(&step);
+                    rest.is_zero() && !index.is_negative() && index < len
+                })
             }
             Tag::Str if item.tag == Tag::Str => {
                 self.find_text(container.run(), item.run()).is_some()
@@ -230,10 +252,4 @@ impl Heap {
             _ => return Ok(None),
         }))
     }
-}
-
-#[inline]
-fn mix(word: u64) -> u64 {
-    let product = u128::from(word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
 }

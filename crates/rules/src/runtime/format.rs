@@ -1,219 +1,222 @@
-//! Values as text: `str`, `repr`, `format`, and the templates of `str.format` and `%`.
+//! `format`, and the small language of its specifications.
 
-use winnable_core::{Error, Result};
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
+use winnable_core::{Error, Reservation, Result};
 
 use super::heap::too_large;
 use super::{Heap, MAX_ITEMS, Tag, Value};
+use crate::float::{Float, with_long_exponent};
+
+/// The most digits that may be asked of a float. None has so many.
+const MAX_PRECISION: usize = 10_000;
 
 impl Heap {
-    pub(crate) fn repr(&self, value: Value) -> Result<String> {
-        if value.tag == Tag::Range {
-            let range = self.progression(value);
-            let step = if range.step == 1 { String::new() } else { format!(", {}", range.step) };
-            return Ok(format!("range({}, {}{step})", range.start, range.stop));
-        }
-        Ok(self.export(value)?.to_string())
-    }
-
-    pub(crate) fn str(&self, value: Value) -> Result<String> {
-        if value.tag == Tag::Str { Ok(self.text(value)) } else { self.repr(value) }
-    }
-
-    /// A value for a message, cut short if it is long.
-    pub(crate) fn brief(&self, value: Value) -> String {
-        const LONGEST: usize = 80;
-        let text = self.repr(value).unwrap_or_else(|_| value.type_name().into());
-        match text.char_indices().nth(LONGEST) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text,
-        }
-    }
-
     /// `format(value, specification)`.
     pub(crate) fn format(&self, value: Value, specification: &str) -> Result<String> {
         if specification.is_empty() {
             return self.str(value);
         }
-        let formatted = Specification::parse(specification)?.and_then(|parsed| match value.tag {
-            Tag::Int | Tag::Bool => parsed.int(value.word),
-            Tag::Str => parsed.text(&self.text(value)),
-            _ => None,
-        });
-        formatted.ok_or_else(|| {
+        let formatted =
+            Specification::parse(specification).map(|parsed| self.format_by(value, &parsed));
+        formatted.transpose()?.flatten().ok_or_else(|| {
             Error::input(format!("{specification:?} is no format for {}", value.type_name()))
         })
     }
 
-    /// `template.format(*arguments)`.
-    pub(super) fn fill_template(&mut self, template: Value, arguments: &[Value]) -> Result<Value> {
-        let template = self.text(template);
-        let unfit = || unfit_template(&template);
-        let (mut filled, mut rest, mut numbers) = (String::new(), template.as_str(), 0..);
-        while let Some(at) = rest.find(['{', '}']) {
-            let (brace, after) = rest[at..].split_at(1);
-            filled += &rest[..at];
-            if let Some(after) = after.strip_prefix(brace) {
-                (filled, rest) = (filled + brace, after);
-                continue;
-            }
-            let (field, after) =
-                after.split_once('}').filter(|_| brace == "{").ok_or_else(unfit)?;
-            let (name, specification) = field.split_once(':').unwrap_or((field, ""));
-            let number = if name.is_empty() { numbers.next() } else { name.parse().ok() };
-            let argument = number.and_then(|number| arguments.get(number)).ok_or_else(unfit)?;
-            (filled, rest) = (bounded(filled + &self.format(*argument, specification)?)?, after);
-        }
-        self.new_str(&(filled + rest))
+    /// `None` if the specification is not for such a value.
+    pub(super) fn format_by(
+        &self,
+        value: Value,
+        specification: &Specification,
+    ) -> Result<Option<String>> {
+        let _text = self.room_for(specification)?;
+        let as_float = specification.kind.is_some_and(|kind| "eEfFgG%".contains(kind));
+        Ok(match value.tag {
+            Tag::Str => specification.text(&self.text(value)),
+            _ if value.is_int() && !as_float => specification.int(&self.big(value), 0),
+            _ if value.is_number() => specification.float(self.float_for(value, "a format")?),
+            _ => None,
+        })
     }
 
-    /// `template % arguments`.
-    pub(crate) fn fill_percent(&mut self, template: Value, arguments: Value) -> Result<Value> {
-        let template = self.text(template);
-        let unfit = || unfit_template(&template);
-        let arguments = if arguments.tag == Tag::Tuple {
-            self.items(arguments.run()).collect()
-        } else {
-            vec![arguments]
-        };
-        let (mut filled, mut rest, mut arguments) =
-            (String::new(), template.as_str(), arguments.into_iter());
-        while let Some((before, after)) = rest.split_once('%') {
-            filled += before;
-            let (flags, after) = after
-                .split_at(after.find(|c: char| !c.is_ascii_digit() && c != '-').ok_or_else(unfit)?);
-            let (kind, after) = after.split_at_checked(1).ok_or_else(unfit)?;
-            rest = after;
-            if kind == "%" && flags.is_empty() {
-                filled += kind;
-                continue;
-            }
-            let argument = arguments.next().ok_or_else(unfit)?;
-            let align = if flags.contains('-') { "<" } else { ">" };
-            let padded = format!("{align}{}", flags.trim_start_matches(['-', '0']));
-            let piece = match kind {
-                "s" | "r" => {
-                    let text = if kind == "s" { self.str(argument)? } else { self.repr(argument)? };
-                    Specification::parse(&padded)?
-                        .and_then(|parsed| parsed.text(&text))
-                        .ok_or_else(unfit)?
-                }
-                "d" | "i" | "x" | "X" | "o" => {
-                    let width =
-                        if flags.starts_with('0') && align == ">" { flags } else { &padded };
-                    self.format(argument, &format!("{width}{}", kind.replace('i', "d")))?
-                }
-                _ => return Err(unfit()),
-            };
-            filled = bounded(filled + &piece)?;
+    pub(super) fn room_for(&self, specification: &Specification) -> Result<Option<Reservation>> {
+        if specification.width > MAX_ITEMS {
+            return Err(too_large());
         }
-        if arguments.next().is_some() { Err(unfit()) } else { self.new_str(&(filled + rest)) }
+        self.reserve(8 * specification.width, "formatted text")
     }
 }
 
-fn unfit_template(template: &str) -> Error {
-    Error::input(format!("the template {template:?} does not fit its arguments"))
-        .with_help("use an f-string")
+/// `[[fill]align][sign][z][#][0][width][grouping][.precision][type]`
+#[derive(Clone, Copy, Default)]
+pub(super) struct Specification {
+    pub fill: Option<char>,
+    pub align: Option<char>,
+    pub sign: Option<char>,
+    pub unsigned_zero: bool,
+    pub alternate: bool,
+    pub zeros: bool,
+    pub width: usize,
+    pub grouping: Option<char>,
+    pub precision: Option<usize>,
+    pub kind: Option<char>,
 }
 
-fn bounded(text: String) -> Result<String> {
-    if text.len() > 4 * MAX_ITEMS { Err(too_large()) } else { Ok(text) }
+/// Takes the digits at the start of the text, if there are any.
+pub(super) fn take_number(text: &mut &str) -> Option<usize> {
+    let digits;
+    (digits, *text) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    (!digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
 }
 
-/// `[[fill]align][sign][#][0][width][grouping][.precision][type]`
-#[derive(Default)]
-struct Specification {
-    fill: Option<char>,
-    align: Option<char>,
-    sign: Option<char>,
-    prefixed: bool,
-    zeros: bool,
-    width: usize,
-    grouping: Option<char>,
-    precision: Option<usize>,
-    kind: Option<char>,
+/// Takes the first character of the text, if it is one of these.
+pub(super) fn take(text: &mut &str, choices: &str) -> Option<char> {
+    let first = text.chars().next().filter(|&first| choices.contains(first))?;
+    *text = &text[first.len_utf8()..];
+    Some(first)
 }
 
 impl Specification {
-    fn parse(text: &str) -> Result<Option<Self>> {
+    fn parse(mut text: &str) -> Option<Self> {
         const ALIGNS: &str = "<>^=";
-        let filled = text.chars().nth(1).is_some_and(|second| ALIGNS.contains(second));
-        let mut chars = text.chars().peekable();
-        let fill = chars.next_if(|_| filled);
-        let mut take = |choices: &str| chars.next_if(|&c| choices.contains(c));
-        let (align, sign, prefixed, zeros) =
-            (take(ALIGNS), take("+- "), take("#").is_some(), take("0").is_some());
-        let number = |take: &mut dyn FnMut(&str) -> Option<char>| {
-            let digits = std::iter::from_fn(|| take("0123456789")?.to_digit(10));
-            digits.fold(0usize, |number, digit| {
-                number.saturating_mul(10).saturating_add(digit as usize)
-            })
-        };
-        let (width, grouping) = (number(&mut take), take(",_"));
-        let precision = take(".").map(|_| number(&mut take));
-        let kind = chars.next();
-        if width > MAX_ITEMS {
-            return Err(too_large());
-        }
-        Ok(chars.next().is_none().then_some(Self {
+        let is_filled = text.chars().nth(1).is_some_and(|second| ALIGNS.contains(second));
+        let fill = text.chars().next().filter(|_| is_filled);
+        text = &text[fill.map_or(0, char::len_utf8)..];
+        let text = &mut text;
+        let parsed = Self {
             fill,
-            align,
-            sign,
-            prefixed,
-            zeros,
-            width,
-            grouping,
-            precision,
-            kind,
-        }))
+            align: take(text, ALIGNS),
+            sign: take(text, "+- "),
+            unsigned_zero: take(text, "z").is_some(),
+            alternate: take(text, "#").is_some(),
+            zeros: take(text, "0").is_some(),
+            width: take_number(text).unwrap_or(0),
+            grouping: take(text, ",_"),
+            precision: match take(text, ".") {
+                Some(_) => Some(take_number(text)?),
+                None => None,
+            },
+            kind: take(text, "bcdeEfFgGnosxX%"),
+        };
+        (text.is_empty() && (parsed.kind != Some('n') || parsed.grouping.is_none()))
+            .then_some(parsed)
     }
 
-    fn text(&self, text: &str) -> Option<String> {
-        let numeric = self.sign.is_some()
-            || self.prefixed
-            || self.grouping.is_some()
+    pub fn text(&self, text: &str) -> Option<String> {
+        let numeric = self.sign.or(self.grouping).is_some()
+            || self.alternate
+            || self.unsigned_zero
             || self.align == Some('=');
         let cut: String = text.chars().take(self.precision.unwrap_or(usize::MAX)).collect();
         (!numeric && self.kind.is_none_or(|kind| kind == 's')).then(|| self.pad("", &cut, '<'))
     }
 
-    fn int(&self, int: i64) -> Option<String> {
-        let size = int.unsigned_abs();
-        let (prefix, digits, group) = match self.kind.unwrap_or('d') {
-            'd' => ("", size.to_string(), 3),
-            'b' => ("0b", format!("{size:b}"), 4),
-            'o' => ("0o", format!("{size:o}"), 4),
-            'x' => ("0x", format!("{size:x}"), 4),
-            'X' => ("0X", format!("{size:X}"), 4),
-            'c' => ("", char::from_u32(u32::try_from(int).ok()?)?.to_string(), 0),
+    /// With at least `least` digits.
+    pub fn int(&self, int: &BigInt, least: usize) -> Option<String> {
+        let (prefix, radix) = match self.kind.unwrap_or('d') {
+            _ if self.precision.is_some() || self.unsigned_zero => return None,
+            'd' | 'n' => ("", 10),
+            _ if self.grouping == Some(',') => return None,
+            'b' => ("0b", 2),
+            'o' => ("0o", 8),
+            'x' | 'X' => ("0x", 16),
+            'c' if self.sign.or(self.grouping).is_none() && !self.alternate => {
+                return Some(self.number(
+                    false,
+                    "",
+                    ("", 3),
+                    &char::from_u32(int.to_u32()?)?.to_string(),
+                ));
+            }
             _ => return None,
         };
-        let digits = match self.grouping {
-            None => digits,
-            Some(mark)
-                if group == 0
-                    || self.zeros
-                    || self.align == Some('=')
-                    || (mark == ',' && group != 3) =>
-            {
-                return None;
-            }
-            Some(mark) => {
-                let groups = digits.as_bytes().rchunks(group).rev().map(String::from_utf8_lossy);
-                groups.collect::<Vec<_>>().join(&mark.to_string())
-            }
+        let (digits, prefix) =
+            (int.magnitude().to_str_radix(radix), if self.alternate { prefix } else { "" });
+        let digits = self.cased(&("0".repeat(least.saturating_sub(digits.len())) + &digits));
+        Some(self.number(
+            int.is_negative(),
+            &self.cased(prefix),
+            (&digits, if radix == 10 { 3 } else { 4 }),
+            "",
+        ))
+    }
+
+    fn float(&self, float: f64) -> Option<String> {
+        let precision =
+            Some(self.precision.unwrap_or(6)).filter(|&digits| digits <= MAX_PRECISION)?;
+        let size = float.abs() * if self.kind == Some('%') { 100.0 } else { 1.0 };
+        let mut text = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
+            Some('b' | 'c' | 'd' | 'o' | 's' | 'x') => return None,
+            _ if size.is_infinite() => "inf".into(),
+            Some('f' | '%') => format!("{size:.precision$}"),
+            Some('e') => with_long_exponent(format!("{size:.precision$e}")),
+            None if self.precision.is_none() => Float(size).to_string(),
+            _ => self.general(size, precision.max(1)),
         };
-        let sign = if int < 0 { Some('-') } else { self.sign.filter(|&sign| sign != '-') };
-        let lead: String =
-            sign.into_iter().chain(prefix.chars().filter(|_| self.prefixed)).collect();
-        self.precision
-            .is_none()
-            .then(|| self.pad(&lead, &digits, if self.zeros { '=' } else { '>' }))
+        if self.alternate && size.is_finite() && !text.contains('.') {
+            text.insert(text.find('e').unwrap_or(text.len()), '.');
+        }
+        let is_negative =
+            float.is_sign_negative() && !(self.unsigned_zero && text.parse() == Ok(0.0));
+        let text = self.cased(&text) + if self.kind == Some('%') { "%" } else { "" };
+        let (whole, rest) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+        Some(self.number(is_negative, "", (whole, 3), rest))
+    }
+
+    /// `g`: so many significant digits, with an exponent only where that is shorter.
+    fn general(&self, size: f64, digits: usize) -> String {
+        let scientific = format!("{size:.*e}", digits - 1);
+        let (mantissa, exponent) = scientific.split_once('e').expect("it was asked for");
+        let power: i64 = exponent.parse().expect("an exponent is an int");
+        let trimmed = |text: &str| match text.contains('.') && !self.alternate {
+            true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+            false => text.to_owned(),
+        };
+        // With no type, one digit is kept for after the point.
+        if !(-4..digits as i64 - i64::from(self.kind.is_none())).contains(&power) {
+            return format!("{}e{power:+03}", trimmed(mantissa));
+        }
+        let fixed = trimmed(&format!("{size:.*}", (digits as i64 - 1 - power) as usize));
+        if self.kind.is_none() && !fixed.contains('.') { fixed + ".0" } else { fixed }
+    }
+
+    fn cased(&self, text: &str) -> String {
+        if self.kind.is_some_and(char::is_uppercase) { text.to_uppercase() } else { text.into() }
+    }
+
+    /// Signs, groups and pads the digits of a whole part, and what follows them.
+    fn number(
+        &self,
+        is_negative: bool,
+        prefix: &str,
+        (whole, group): (&str, usize),
+        rest: &str,
+    ) -> String {
+        let sign = if is_negative { Some('-') } else { self.sign.filter(|&sign| sign != '-') };
+        let lead: String = sign.into_iter().chain(prefix.chars()).collect();
+        let usual_align = if self.zeros && self.fill.is_none() { '=' } else { '>' };
+        let Some(mark) = self.grouping.filter(|_| !whole.is_empty()) else {
+            return self.pad(&lead, &format!("{whole}{rest}"), usual_align);
+        };
+        // Zeros that fill the width are grouped too.
+        let has_zeros = self.filling() == '0' && self.align.unwrap_or(usual_align) == '=';
+        let wanted = if has_zeros { self.width.saturating_sub(lead.len() + rest.len()) } else { 0 };
+        let digits = wanted - wanted.saturating_sub(1) / (group + 1);
+        let whole = "0".repeat(digits.saturating_sub(whole.len())) + whole;
+        let groups: Vec<_> =
+            whole.as_bytes().rchunks(group).rev().map(String::from_utf8_lossy).collect();
+        self.pad(&lead, &(groups.join(&mark.to_string()) + rest), usual_align)
+    }
+
+    fn filling(&self) -> char {
+        self.fill.unwrap_or(if self.zeros { '0' } else { ' ' })
     }
 
     fn pad(&self, lead: &str, body: &str, usual_align: char) -> String {
         let padding = self.width.saturating_sub(lead.len() + body.chars().count());
-        let fill = self.fill.unwrap_or(if self.zeros { '0' } else { ' ' });
-        let filling = |count: usize| fill.to_string().repeat(count);
+        let filling = |count: usize| self.filling().to_string().repeat(count);
         match self.align.unwrap_or(usual_align) {
             '<' => format!("{lead}{body}{}", filling(padding)),
             '>' => format!("{}{lead}{body}", filling(padding)),

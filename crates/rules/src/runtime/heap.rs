@@ -2,16 +2,16 @@
 //!
 //! A cell is a word and a tag, kept in two parallel arrays, so that native code which knows an
 //! item's type reads the word alone. Allocation bumps `top`. The constants lie below `floor`, and
-//! all above it is dropped at once, before each position is expanded.
+//! all above `kept` is dropped at once, before each position is expanded.
 //!
 //! ```text
-//! | constants, frozen | this expansion's values | spare |
-//! 0                 floor                      top     words.len()
+//! | constants, frozen | large cached results | this expansion's values | spare |
+//! 0                 floor                  kept                       top     words.len()
 //! ```
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use winnable_core::{Budget, Error, Reservation, Result};
+use winnable_core::{Budget, Error, Obstacle, Reservation, Result};
 
 use super::{Run, Tag, Value};
 
@@ -22,13 +22,31 @@ pub(crate) const MAX_ITEMS: usize = 1 << 26;
 const MAX_CELLS: usize = u32::MAX as usize;
 
 /// The steps after which one operation looks at the clock itself.
-const LONG_OPERATION: u64 = 1 << 22;
+const LONG_OPERATION: u64 = 1 << 16;
+
+/// What the top-level code leaves behind, besides its variables.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Legacy {
+    /// A dict of what its calls of cached functions returned.
+    pub cached: Option<Value>,
+    /// What it gave to `sys.setrecursionlimit`.
+    pub recursion_limit: usize,
+}
 
 pub struct Heap {
     pub(crate) words: Vec<i64>,
     pub(crate) tags: Vec<Tag>,
     pub(crate) top: usize,
     pub(crate) floor: usize,
+    pub(crate) kept: usize,
+    /// While the top level runs, each container that may change, in order. They are all that can
+    /// point to younger cells.
+    pub(crate) containers: Option<Vec<Value>>,
+    pub(crate) legacy: Legacy,
+    /// Whether a frozenset was made from a position's cells, and might have had another order.
+    pub(crate) has_unordered_field: bool,
+    /// Whether sets that might have had another order are read backwards, to see if that matters.
+    pub(crate) reverses_sets: bool,
     reservation: Reservation,
     /// Steps taken by bulk operations, which count towards the next check of the time limit.
     /// Atomic only so that the constants can be shared: one thread at a time works on a heap.
@@ -37,6 +55,9 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// The tag of a header's second cell, in a container above the floor that may not be changed.
+    pub(crate) const FROZEN: Tag = Tag::Bool;
+
     pub(crate) fn new(budget: &Budget) -> Self {
         let reservation = budget.reservation("the values that the rules built");
         Self {
@@ -44,6 +65,11 @@ impl Heap {
             tags: Vec::new(),
             top: 0,
             floor: 0,
+            kept: 0,
+            containers: Some(Vec::new()),
+            legacy: Legacy::default(),
+            has_unordered_field: false,
+            reverses_sets: false,
             reservation,
             work: AtomicU64::new(0),
             budget: budget.clone(),
@@ -56,23 +82,33 @@ impl Heap {
         heap.allocate(self.floor)?;
         heap.words[..self.floor].copy_from_slice(&self.words[..self.floor]);
         heap.tags[..self.floor].copy_from_slice(&self.tags[..self.floor]);
+        heap.legacy = self.legacy;
         heap.freeze();
         Ok(heap)
     }
 
+    pub(crate) fn reservation(&self, what: &'static str) -> Reservation {
+        self.budget.reservation(what)
+    }
+
+    /// Claims memory outside the arena, while an operation lasts. A little needs no claim.
+    pub(crate) fn reserve(&self, bytes: usize, what: &'static str) -> Result<Option<Reservation>> {
+        (bytes > 1 << 16).then(|| self.budget.reserve(bytes as u64, what)).transpose()
+    }
+
     #[inline]
-    pub(super) fn spend(&self, steps: usize) {
+    pub(crate) fn spend(&self, steps: usize) {
         self.work.store(self.work.load(Relaxed) + steps as u64, Relaxed);
     }
 
     /// For steps that one operation may repeat without bound, as a sort does with comparisons.
     #[inline]
-    pub(super) fn spend_within_time(&self, steps: usize) -> Result<()> {
+    pub(crate) fn spend_within_time(&self, steps: usize) -> Result<()> {
         self.spend(steps);
         if self.work.load(Relaxed) < LONG_OPERATION {
             return Ok(());
         }
-        self.work.store(0, Relaxed);
+        self.budget.charge(self.work.swap(0, Relaxed));
         self.budget.check()
     }
 
@@ -88,7 +124,23 @@ impl Heap {
 
     /// Makes everything built so far a constant.
     pub(crate) fn freeze(&mut self) {
-        self.floor = self.top;
+        (self.floor, self.kept, self.containers) = (self.top, self.top, None);
+    }
+
+    /// Drops all that was built since `top` was the top. Nothing older may refer to it.
+    pub(crate) fn truncate(&mut self, top: usize) {
+        self.top = top;
+        self.containers.iter_mut().for_each(|all| all.retain(|it| (it.word as usize) < top));
+    }
+
+    /// The value for a header that has just been written.
+    #[inline]
+    pub(super) fn container(&mut self, tag: Tag, header: usize) -> Value {
+        let container = Value { tag, word: header as i64 };
+        if let Some(all) = &mut self.containers {
+            all.push(container);
+        }
+        container
     }
 
     /// Takes `cells` cells, whose contents are left over, and returns the index of the first.
@@ -111,8 +163,16 @@ impl Heap {
         }
         let size = (needed + needed / 4 + 256).min(MAX_CELLS).max(self.words.len());
         self.reservation.resize(size as u64 * (size_of::<i64>() + size_of::<Tag>()) as u64)?;
-        self.words.reserve_exact(size - self.words.len());
-        self.tags.reserve_exact(size - self.tags.len());
+        let more = size - self.words.len();
+        if self
+            .words
+            .try_reserve_exact(more)
+            .and_then(|()| self.tags.try_reserve_exact(more))
+            .is_err()
+        {
+            let message = "the system has no more memory for the values that the rules built";
+            return Err(Error::new(winnable_core::ErrorKind::MemoryLimit, message));
+        }
         self.words.resize(size, 0);
         self.tags.resize(size, Tag::Int);
         Ok(())
@@ -126,6 +186,14 @@ impl Heap {
         }
         self.spend(len);
         Ok(Run { start: self.allocate(len)?, len })
+    }
+
+    pub(super) fn allocate_filled(&mut self, len: usize, filling: Value) -> Result<Run> {
+        let run = Run { start: self.allocate(len)?, len };
+        self.spend(len);
+        self.words[run.cells()].fill(filling.word);
+        self.tags[run.cells()].fill(filling.tag);
+        Ok(run)
     }
 
     #[inline]
@@ -205,28 +273,49 @@ impl Heap {
         self.words(string.run()).iter().map(character).collect()
     }
 
-    /// The items of a list, the members of a set or the keys of a dict, as they are now.
+    /// The items of a list or a deque, as they are now. For a set or a dict, there are holes among them.
     #[inline]
     pub fn contents(&self, container: Value) -> Run {
         Run::from_word(self.words[container.word as usize])
     }
 
+    #[inline]
+    pub(crate) fn is_frozen(&self, container: Value) -> bool {
+        let header = container.word as usize;
+        header < self.floor || self.tags[header + 1] == Self::FROZEN
+    }
+
     /// The index of a container's header, if it may be changed.
     #[inline]
     pub(crate) fn writable(&self, container: Value) -> Result<usize> {
-        let header = container.word as usize;
-        if header < self.floor { Err(frozen(container)) } else { Ok(header) }
+        if self.is_frozen(container) {
+            Err(self.frozen(container))
+        } else {
+            Ok(container.word as usize)
+        }
+    }
+
+    #[cold]
+    fn frozen(&self, container: Value) -> Error {
+        let (which, help) = match (container.word as usize) < self.floor {
+            true => (
+                "was made at top level",
+                "work on a copy, or use `@functools.cache` to remember a helper's results",
+            ),
+            false => ("a `@cache` or a top-level `defaultdict` keeps", "work on a copy"),
+        };
+        Error::input(format!("this changes {} that {which}", container.type_name()))
+        .note("moves must depend on the position alone, so what outlasts a call of `moves` is frozen")
+        .with_help(help)
     }
 }
 
 #[cold]
 pub(crate) fn too_large() -> Error {
-    Error::input(format!("this value would hold more than {MAX_ITEMS} items, which is the limit"))
+    oversize(format!("this value would hold more than {MAX_ITEMS} items, which is the limit"))
 }
 
-#[cold]
-pub(crate) fn frozen(container: Value) -> Error {
-    Error::input(format!("this changes {} that was made at top level", container.type_name()))
-        .note("moves must depend on the position alone, so constants are frozen")
-        .with_help("work on a copy, or use `@functools.cache` to remember a helper's results")
+/// The error for a value that has outgrown a stated limit.
+pub(crate) fn oversize(message: impl Into<String>) -> Error {
+    Error::input(message).caused_by(Obstacle::Oversize)
 }

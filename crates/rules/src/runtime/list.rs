@@ -4,7 +4,7 @@ use winnable_core::{Error, Result};
 
 use super::heap::too_large;
 use super::sequence::cell_at;
-use super::{Bounds, Heap, MAX_ITEMS, Run, Tag, Value};
+use super::{Bounds, DictKind, Heap, MAX_ITEMS, Run, Tag, Value};
 
 impl Heap {
     /// A list that takes over the cells.
@@ -15,7 +15,7 @@ impl Heap {
         let cells = if cells.len == 0 { Run { start: self.top, len: 0 } } else { cells };
         self.set(header, Value::int(cells.word()));
         self.set(header + 1, Value::int(cells.len as i64));
-        Ok(Value { tag: Tag::List, word: header as i64 })
+        Ok(self.container(Tag::List, header))
     }
 
     pub(crate) fn new_list(&mut self, items: &[Value]) -> Result<Value> {
@@ -103,7 +103,7 @@ impl Heap {
     #[inline]
     pub(crate) fn set_item(&mut self, container: Value, index: Value, item: Value) -> Result<()> {
         match container.tag {
-            Tag::List => {
+            Tag::List | Tag::Deque => {
                 self.writable(container)?;
                 self.set(cell_at(container, self.contents(container), index)?, item);
                 Ok(())
@@ -116,7 +116,15 @@ impl Heap {
     pub(crate) fn delete_item(&mut self, container: Value, index: Value) -> Result<()> {
         match container.tag {
             Tag::List => self.pop(container, index).map(drop),
-            Tag::Dict => self.remove_entry(container, self.entry(container, index)?),
+            Tag::Deque => {
+                let items = self.contents(container);
+                self.edit_deque(container, cell_at(container, items, index)? - items.start, None)
+            }
+            Tag::Dict => match self.find(container, index)? {
+                Some(entry) => self.remove_entry(container, entry).map(drop),
+                None if self.dict_kind(container) == DictKind::Counter => Ok(()),
+                None => Err(self.absent(index, container)),
+            },
             _ => Err(unchangeable(container)),
         }
     }
@@ -140,6 +148,7 @@ impl Heap {
         }
         let indices = bounds.indices(cells.len as i128)?;
         let Some(items) = items else {
+            let _kept = self.reserve(cells.len * size_of::<Value>(), "a copy of a list")?;
             let stays = |&(index, _): &(usize, Value)| indices.index_of(index as i64).is_none();
             let kept: Vec<Value> =
                 self.items(cells).enumerate().filter(stays).map(|(_, item)| item).collect();
@@ -162,7 +171,7 @@ impl Heap {
     pub(crate) fn sort(&mut self, list: Value, keys: Option<Run>, reverse: bool) -> Result<()> {
         self.writable(list)?;
         let cells = self.contents(list);
-        self.spend(cells.len * 8);
+        self.spend_within_time(cells.len * 8)?;
         if keys.is_none() && self.tags(cells).iter().all(|&tag| tag == Tag::Int) {
             self.words[cells.cells()].sort_unstable();
             return if reverse { self.reverse(list) } else { Ok(()) };
@@ -171,6 +180,7 @@ impl Heap {
         if keys.len != cells.len {
             return Err(Error::input("this list changed while it was being sorted"));
         }
+        let _pairs = self.reserve(3 * cells.len * size_of::<Value>(), "a sort")?;
         let mut pairs: Vec<(Value, Value)> = self.items(keys).zip(self.items(cells)).collect();
         self.merge_sort(&mut pairs, &mut Vec::new(), reverse)?;
         for (cell, (_, item)) in cells.cells().zip(pairs) {
@@ -207,6 +217,7 @@ impl Heap {
     }
 
     fn goes_before(&self, a: Value, b: Value, reverse: bool) -> Result<bool> {
+        self.spend_within_time(1)?;
         let unordered =
             || Error::input("these sets have no order").with_help("sort by `key=sorted`");
         let order = self.order(a, b)?.ok_or_else(unordered)?;

@@ -1,18 +1,30 @@
 //! Python's values and its operations on them, shared by the interpreter and by native code.
 
+mod characters;
+mod compact;
 mod compare;
 mod convert;
+mod deque;
+mod dict;
 mod format;
+mod hash;
 mod heap;
 pub(crate) mod int;
 mod list;
+mod number;
+mod real;
+mod repr;
 mod sequence;
+mod set;
 mod string;
 mod substring;
-mod table;
+mod template;
 mod value;
 
+pub(crate) use compact::Parcel;
+pub(crate) use dict::DictKind;
 pub use heap::Heap;
-pub(crate) use heap::MAX_ITEMS;
+pub(crate) use heap::{MAX_ITEMS, oversize};
+pub use int::MAX_INT_BITS;
 pub(crate) use sequence::Bounds;
 pub use value::{Run, Tag, Value};

@@ -1,5 +1,7 @@
 //! Lengths, indices, slices, `+` and `*` of strings, tuples, lists and ranges.
 
+use num_bigint::BigInt;
+use num_integer::Integer;
 use winnable_core::{Error, Result};
 
 use super::int::overflow;
@@ -79,6 +81,29 @@ impl Heap {
         Ok(Value { tag: Tag::Range, word: self.store_words(&[start, stop, step])?.start as i64 })
     }
 
+    /// `range(start, stop, step)`, for ints of any size.
+    pub(crate) fn range_of(&mut self, bounds: [Value; 3]) -> Result<Value> {
+        if let Some(other) = bounds.iter().find(|bound| !bound.is_int()) {
+            return Err(other.unfit("`range`", "an int"));
+        }
+        match bounds.map(Value::as_int) {
+            [_, _, Some(0)] => Err(Error::input("the step of a `range` cannot be 0")),
+            [Some(start), Some(stop), Some(step)] => self.new_range(start, stop, step),
+            _ => {
+                let bounds = bounds.map(|bound| bound.as_int().map_or(bound, Value::int));
+                Ok(Value { tag: Tag::LongRange, word: self.store(&bounds)?.start as i64 })
+            }
+        }
+    }
+
+    /// The start, the step and the length of a range of either kind.
+    pub(crate) fn long_progression(&self, range: Value) -> [BigInt; 3] {
+        let [start, stop, step] =
+            [0, 1, 2].map(|part| self.big(self.get(range.word as usize + part)));
+        let len = Integer::div_ceil(&(stop - &start), &step).max(BigInt::ZERO);
+        [start, step, len]
+    }
+
     pub(crate) fn progression(&self, range: Value) -> Progression {
         let part = |offset: usize| i128::from(self.words[range.word as usize + offset]);
         Progression { start: part(0), stop: part(1), step: part(2) }
@@ -99,9 +124,9 @@ impl Heap {
         use Tag::*;
         match value.tag {
             Str | Tuple => Some(value.run().len as i128),
-            List | Set | FrozenSet | Dict | Keys | Values | Items => {
-                Some(self.contents(value).len as i128)
-            }
+            List | Deque => Some(self.contents(value).len as i128),
+            Set | FrozenSet | Dict | Keys | Values | Items => Some(self.size(value) as i128),
+            LongRange => Some((&self.long_progression(value)[2]).try_into().unwrap_or(i128::MAX)),
             Range => Some(self.progression(value).len()),
             _ => Option::None,
         }
@@ -110,7 +135,7 @@ impl Heap {
     pub(crate) fn len(&self, value: Value) -> Result<i64> {
         let length =
             self.length(value).ok_or_else(|| value.unfit("`len`", "a string or a container"))?;
-        i64::try_from(length).map_err(|_| overflow(format!("the length {length}")))
+        i64::try_from(length).map_err(|_| overflow("this length"))
     }
 
     /// The item of a string, a tuple or a list that lies in this cell.
@@ -130,6 +155,7 @@ impl Heap {
     fn index_other(&self, container: Value, index: Value) -> Result<Value> {
         match container.tag {
             Tag::Dict => Ok(self.value_at(container, self.entry(container, index)?)),
+            Tag::Deque => Ok(self.get(cell_at(container, self.contents(container), index)?)),
             Tag::Range => {
                 let (range, index) = (self.progression(container), index.int_for("an index")?);
                 let offset = i128::from(index) + if index < 0 { range.len() } else { 0 };
@@ -185,8 +211,10 @@ impl Heap {
     pub(crate) fn concatenate(&mut self, a: Value, left: Run, right: Run) -> Result<Value> {
         let len = left.len + right.len;
         // What was built last can grow where it lies, since no other value sees past its end.
-        let grows =
-            a.tag != Tag::List && left.start + left.len == self.top && len <= super::MAX_ITEMS;
+        let grows = a.tag != Tag::List
+            && left.start >= self.floor
+            && left.start + left.len == self.top
+            && len <= super::MAX_ITEMS;
         let joined = if grows {
             self.allocate(right.len)?;
             Run { start: left.start, len }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 use winnable_core::{Error, Result};
 
+use super::characters::{self, is_all, swap_case};
 use super::{Bounds, Heap, Run, Tag, Value, substring};
-use crate::ir::Method;
+use crate::operations::Method;
 
 impl Heap {
     /// Where `needle` first starts within `text`.
@@ -78,6 +79,12 @@ impl Heap {
     ) -> Result<Option<Value>> {
         use Method::*;
         let call = Call { method, text: string.run(), arguments };
+        // These gather their pieces outside the arena.
+        let gathers = matches!(method, Count | Split | RightSplit | Replace);
+        let _pieces = self.reserve(
+            usize::from(gathers) * call.text.len * size_of::<Value>(),
+            "the pieces of a string",
+        )?;
         Ok(Some(match method {
             Count | Find | RightFind | Index | RightIndex => self.search(call)?,
             StartsWith | EndsWith => Value::bool(self.has_affix(call)?),
@@ -87,7 +94,7 @@ impl Heap {
             ),
             Strip | LeftStrip | RightStrip => Value::str(self.strip(call)?),
             Split | RightSplit => self.split(call)?,
-            SplitLines => self.lines(string)?,
+            SplitLines => self.lines(call)?,
             Partition | RightPartition => self.partition(call)?,
             Replace => {
                 let pieces = self.pieces(call.text, call.string(0)?, call.most(2)?, false);
@@ -96,14 +103,12 @@ impl Heap {
             }
             Upper => self.new_str(&self.text(string).to_uppercase())?,
             Lower => self.new_str(&self.text(string).to_lowercase())?,
-            SwapCase => {
-                self.new_str(&self.text(string).chars().map(swap_case).collect::<String>())?
-            }
-            IsDigit | IsAlpha | IsAlnum | IsSpace | IsUpper | IsLower => {
-                Value::bool(is_all(method, &self.text(string)))
-            }
+            SwapCase => self.new_str(&swap_case(&self.text(string)))?,
+            IsDigit | IsDecimal | IsNumeric | IsAscii | IsAlpha | IsAlnum | IsSpace | IsUpper
+            | IsLower => Value::bool(is_all(method, &self.text(string))?),
             ZeroFill | LeftJustify | RightJustify | Center => self.justify(call)?,
-            Format => self.fill_template(string, arguments)?,
+            Format => self.fill_template(string, arguments, None)?,
+            FormatMap => self.fill_template(string, &arguments[1..], Some(arguments[0]))?,
             _ => return Ok(None),
         }))
     }
@@ -200,15 +205,20 @@ impl Heap {
         words.into_iter().map(|(from, to)| Value::str(text.part(from, to))).collect()
     }
 
-    fn lines(&mut self, string: Value) -> Result<Value> {
-        let ends_line =
-            |c| matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}');
-        let text = self.text(string).replace("\r\n", "\n");
-        let lines = text
-            .split_terminator(ends_line)
-            .map(|line| self.new_str(line))
-            .collect::<Result<Vec<_>>>()?;
-        self.new_list(&lines)
+    fn lines(&mut self, call: Call) -> Result<Value> {
+        let keeps_ends = call.arguments.first().is_some_and(|&keeps| self.truth(keeps));
+        let (lines, mut rest) = (self.new_list(&[])?, call.text);
+        while rest.len > 0 {
+            let words = self.words(rest);
+            let ends_line =
+                |word: &i64| matches!(word, 0xa..=0xd | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029);
+            let end = words.iter().position(ends_line).unwrap_or(rest.len);
+            let next = rest.len.min(end + 1 + usize::from(words[end..].starts_with(&[0xd, 0xa])));
+            self.append(lines, Value::str(rest.part(0, if keeps_ends { next } else { end })))?;
+            rest = rest.part(next, rest.len);
+        }
+        self.spend(call.text.len);
+        Ok(lines)
     }
 
     fn partition(&mut self, call: Call) -> Result<Value> {
@@ -301,23 +311,5 @@ impl Call<'_> {
 }
 
 fn is_space(word: i64) -> bool {
-    char::from_u32(word as u32).is_some_and(char::is_whitespace) || (0x1c..=0x1f).contains(&word)
-}
-
-fn swap_case(c: char) -> String {
-    if c.is_uppercase() { c.to_lowercase().collect() } else { c.to_uppercase().collect() }
-}
-
-fn is_all(method: Method, text: &str) -> bool {
-    let all = |test: fn(char) -> bool| !text.is_empty() && text.chars().all(test);
-    match method {
-        Method::IsDigit => all(|c| c.is_ascii_digit() || ('０'..='９').contains(&c)),
-        Method::IsAlpha => all(char::is_alphabetic),
-        Method::IsAlnum => all(char::is_alphanumeric),
-        Method::IsSpace => all(|c| is_space(c as i64)),
-        Method::IsUpper => {
-            text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
-        }
-        _ => text.chars().any(char::is_lowercase) && !text.chars().any(char::is_uppercase),
-    }
+    char::from_u32(word as u32).is_some_and(characters::is_space)
 }

@@ -16,13 +16,17 @@ pub enum Tag {
     None,
     /// The word is a [`Verdict`].
     Verdict,
+    /// An int that does not fit in a word. The word is a [`Run`] of words.
+    Big,
+    /// The word is the float's bits. It is never a NaN.
+    Float,
     /// The word is a [`Run`] of code points.
     Str,
     /// The word is a [`Run`] of items.
     Tuple,
     /// The word is the index of a header: the [`Run`] of items, then the capacity.
     List,
-    /// The word is the index of a header that starts with the [`Run`] of members.
+    /// The word is the index of a header that starts with the [`Run`] of slots.
     Set,
     FrozenSet,
     /// The word is the index of a header that starts with the [`Run`] of keys.
@@ -33,6 +37,10 @@ pub enum Tag {
     Items,
     /// The word is the index of three cells: start, stop and step.
     Range,
+    /// The same, where one of the three is a `Big`.
+    LongRange,
+    /// The word is the index of a header that starts as a list's does.
+    Deque,
     /// The word numbers one of the [`crate::Machine`]'s iterators.
     Iterator,
     /// The word is the index of two cells: the points and the move.
@@ -43,7 +51,7 @@ pub enum Tag {
     Named,
     /// The word is a [`Run`] of positions.
     Split,
-    /// What a variable holds before its first assignment.
+    /// What a variable holds before its first assignment, and a hole in a set or a dict.
     Unbound,
 }
 
@@ -67,6 +75,10 @@ impl Value {
         Self { tag: Tag::Bool, word: truth as i64 }
     }
 
+    pub const fn float(float: f64) -> Self {
+        Self { tag: Tag::Float, word: float.to_bits() as i64 }
+    }
+
     pub const fn verdict(verdict: Verdict) -> Self {
         Self { tag: Tag::Verdict, word: verdict as i64 }
     }
@@ -79,7 +91,36 @@ impl Value {
         Self { tag: Tag::Str, word: run.word() }
     }
 
-    /// The int, if this is one. As in Python, a bool is.
+    pub(crate) fn as_float(self) -> Option<f64> {
+        (self.tag == Tag::Float).then_some(f64::from_bits(self.word as u64))
+    }
+
+    /// Whether it is an int of any size.
+    #[inline]
+    pub(crate) fn is_int(self) -> bool {
+        matches!(self.tag, Tag::Int | Tag::Bool | Tag::Big)
+    }
+
+    #[inline]
+    pub(crate) fn is_number(self) -> bool {
+        self.is_int() || self.tag == Tag::Float
+    }
+
+    #[inline]
+    pub(crate) fn is_set(self) -> bool {
+        matches!(self.tag, Tag::Set | Tag::FrozenSet)
+    }
+
+    /// The number, with a bool as an int, or an error that says what `needs` one.
+    pub(crate) fn number_for(self, needs: &str) -> Result<Self> {
+        match self.tag {
+            Tag::Bool => Ok(Self::int(self.word)),
+            _ if self.is_number() => Ok(self),
+            _ => Err(self.unfit(needs, "a number")),
+        }
+    }
+
+    /// The int, if this is one that fits in a word. As in Python, a bool is.
     #[inline]
     pub fn as_int(self) -> Option<i64> {
         matches!(self.tag, Tag::Int | Tag::Bool).then_some(self.word)
@@ -94,7 +135,20 @@ impl Value {
     /// The error for an operand of the wrong type.
     #[cold]
     pub(crate) fn unfit(self, needs: &str, wanted: &str) -> Error {
-        Error::input(format!("{needs} needs {wanted}, not {}", self.type_name()))
+        let error = |wanted, given| Error::input(format!("{needs} needs {wanted}, not {given}"));
+        match (self.tag, wanted) {
+            (Tag::Big, "an int") => error("an int within 64 bits", "a larger one"),
+            (Tag::Float, "an int") => {
+                error(wanted, "a float").with_help("use `//` for `/`, or convert with `int(…)`")
+            }
+            _ => error(wanted, self.type_name()),
+        }
+    }
+
+    /// The error for taking an item from a container that has none.
+    #[cold]
+    pub(crate) fn nothing_to_pop(self) -> Error {
+        Error::input(format!("cannot pop from {} that is empty", self.type_name()))
     }
 
     /// The cells of a string, a tuple or a split.
@@ -106,7 +160,10 @@ impl Value {
     /// The type, as a message names it.
     pub(crate) fn type_name(self) -> &'static str {
         match self.tag {
-            Tag::Int => "an int",
+            Tag::Int | Tag::Big => "an int",
+            Tag::Float => "a float",
+            Tag::Deque => "a deque",
+            Tag::LongRange => "a range past 64 bits",
             Tag::Bool => "a bool",
             Tag::None => "`None`",
             Tag::Verdict => "a verdict",
@@ -146,6 +203,13 @@ impl Run {
     #[inline]
     pub fn word(self) -> i64 {
         self.start as i64 | (self.len as i64) << 32
+    }
+
+    /// Shows `visit` these cells as a tuple, which it may move.
+    pub(crate) fn visit(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        let mut tuple = Value::tuple(*self);
+        visit(&mut tuple);
+        *self = tuple.run();
     }
 
     /// The cells from `from` up to `to`, counted within this run.

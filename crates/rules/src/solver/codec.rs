@@ -119,8 +119,31 @@ impl Codec {
             (Shape::Int, Tag::Int) | (Shape::Bool, Tag::Bool) => {
                 return out.push(value.word).map(|()| true);
             }
-            (Shape::Any, Tag::Int | Tag::Bool) => {
-                let tag = if self.lenient { Tag::Int } else { value.tag };
+            (Shape::Optional | Shape::Wide(_), Tag::Bool) if self.lenient => {
+                return self.write(heap, shape, Value::int(value.word), depth, out);
+            }
+            (Shape::Optional, Tag::Int | Tag::None) => {
+                return out.extend(&[(value.tag == Tag::None).into(), value.word]).map(|()| true);
+            }
+            (&Shape::Wide(cells), Tag::Int | Tag::Big) => {
+                let words = if value.tag == Tag::Big {
+                    heap.words(run)
+                } else {
+                    std::slice::from_ref(&value.word)
+                };
+                out.extend(words)?;
+                (words.len()..cells).try_for_each(|_| out.push(words[words.len() - 1] >> 63))?;
+                return Ok(words.len() <= cells);
+            }
+            (Shape::Set(member), Tag::FrozenSet) => {
+                return self.write_members(heap, member, value, depth, out);
+            }
+            (Shape::Any, Tag::FrozenSet) if depth < MAX_NESTING => {
+                out.push(Tag::FrozenSet as i64)?;
+                return self.write_members(heap, shape, value, depth, out);
+            }
+            (Shape::Any, Tag::Int | Tag::Bool | Tag::None) => {
+                let tag = if self.lenient && value.tag == Tag::Bool { Tag::Int } else { value.tag };
                 return out.extend(&[tag as i64, value.word]).map(|()| true);
             }
             (Shape::Record(shapes), Tag::Tuple) if shapes.len() == run.len => {
@@ -128,7 +151,9 @@ impl Codec {
             }
             (Shape::Str { len }, Tag::Str) => (&Shape::Int, *len),
             (Shape::Sequence { item, len }, Tag::Tuple) => (&**item, *len),
-            (Shape::Any, Tag::Str) => out.push(Tag::Str as i64).map(|()| (&Shape::Int, None))?,
+            (Shape::Any, Tag::Str | Tag::Big) => {
+                out.push(value.tag as i64).map(|()| (&Shape::Int, None))?
+            }
             (Shape::Any, Tag::Tuple) if depth < MAX_NESTING => {
                 out.push(Tag::Tuple as i64).map(|()| (shape, None))?
             }
@@ -142,10 +167,41 @@ impl Codec {
         if out.words.len() + run.len > MAX_ITEMS {
             return Err(too_large());
         }
+        heap.spend_within_time(run.len)?;
         if matches!(item, Shape::Int) && heap.tags(run).iter().all(|&tag| tag == Tag::Int) {
             return out.extend(heap.words(run)).map(|()| true);
         }
         self.write_items(heap, std::iter::repeat(item), run, depth, out)
+    }
+
+    /// Equal sets get the same cells, whatever their order.
+    fn write_members(
+        &self,
+        heap: &Heap,
+        shape: &Shape,
+        set: Value,
+        depth: usize,
+        out: &mut Cells,
+    ) -> Result<bool> {
+        heap.spend_within_time(8 * heap.size(set))?;
+        out.push(heap.size(set) as i64)?;
+        let (start, mut members) = (out.words.len(), Vec::new());
+        for (_, member) in heap.keys(set) {
+            let from = out.words.len() - start;
+            if !self.write(heap, shape, member, depth + 1, out)? {
+                return Ok(false);
+            }
+            members.extend((*shape != Shape::Int).then_some(from..out.words.len() - start));
+        }
+        if *shape == Shape::Int {
+            out.words[start..].sort_unstable();
+            return Ok(true);
+        }
+        let _copy =
+            heap.reserve(size_of_val(&out.words[start..]) + size_of_val(&members[..]), "one move")?;
+        let words = out.words.split_off(start);
+        members.sort_unstable_by_key(|member| &words[member.clone()]);
+        members.into_iter().try_for_each(|member| out.extend(&words[member])).map(|()| true)
     }
 
     fn write_items<'a>(
@@ -182,18 +238,35 @@ fn read(heap: &mut Heap, shape: &Shape, cells: &mut &[i64]) -> Result<Value> {
     let (tag, item, len) = match shape {
         Shape::Int => return Ok(Value::int(next())),
         Shape::Bool => return Ok(Value::bool(next() != 0)),
+        Shape::Optional => {
+            let tag = if next() == 0 { Tag::Int } else { Tag::None };
+            return Ok(Value { tag, word: next() });
+        }
+        Shape::Wide(len) => {
+            return heap
+                .int_from_words(cells.split_off(..*len).expect("a position fits its shapes"));
+        }
+        Shape::Set(member) => (Tag::FrozenSet, &**member, None),
         Shape::Record(shapes) => return read_items(heap, shapes.iter(), cells),
         Shape::Str { len } => (Tag::Str, &Shape::Int, *len),
         Shape::Sequence { item, len } => (Tag::Tuple, &**item, *len),
         Shape::Any => match next() {
             tag if tag == Tag::Int as i64 => return Ok(Value::int(next())),
             tag if tag == Tag::Bool as i64 => return Ok(Value::bool(next() != 0)),
+            tag if tag == Tag::None as i64 => return Ok(Value { word: next(), ..Value::NONE }),
+            tag if tag == Tag::Big as i64 => (Tag::Big, &Shape::Int, None),
+            tag if tag == Tag::FrozenSet as i64 => (Tag::FrozenSet, shape, None),
             tag if tag == Tag::Str as i64 => (Tag::Str, &Shape::Int, None),
             _ => (Tag::Tuple, shape, None),
         },
     };
     let len = len.unwrap_or_else(|| next() as usize);
-    if !matches!(item, Shape::Int) {
+    if tag == Tag::FrozenSet {
+        let members = read_items(heap, std::iter::repeat_n(item, len), cells)?;
+        let set = heap.new_set(tag, members.run())?;
+        heap.has_unordered_field |= !heap.has_one_order(set);
+        return Ok(set);
+    } else if !matches!(item, Shape::Int) {
         return read_items(heap, std::iter::repeat_n(item, len), cells);
     }
     let words;

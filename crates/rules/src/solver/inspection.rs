@@ -2,7 +2,7 @@
 
 use crate::Rules;
 use crate::ir::{Builtin, CompareOp, Expr, ExprKind, Method, Stmt, StmtKind};
-use crate::runtime::{Heap, Tag, Value};
+use crate::runtime::{Heap, Run, Tag, Value};
 
 impl Rules {
     /// Whether `moves`, or what it calls, takes ints apart bit by bit, as with a set or a board.
@@ -32,26 +32,26 @@ pub(super) fn is_lenient(rules: &Rules) -> bool {
     let tells = |expr: &Expr| match &expr.kind {
         ExprKind::Compare(CompareOp::Is | CompareOp::IsNot, both) => !both.iter().any(is_no_number),
         ExprKind::Builtin(
-            Builtin::ToStr | Builtin::Repr | Builtin::Format | Builtin::HasTag,
+            Builtin::ToStr
+            | Builtin::Repr
+            | Builtin::Format
+            | Builtin::HasTag
+            | Builtin::CallMethod,
             _,
         )
-        | ExprKind::Method(Method::Format, _) => true,
-        ExprKind::Const(value) => holds_template(&rules.heap, *value),
+        | ExprKind::Method(Method::Format | Method::FormatMap, _) => true,
+        ExprKind::Const(value) => is_template(&rules.heap, *value),
         _ => false,
     };
+    let cells = rules.heap.items(Run { start: 0, len: rules.heap.floor });
     !rules.program.functions.iter().any(|function| any_in_block(&function.body, &tells))
+        && !rules.globals.iter().copied().chain(cells).any(|value| is_template(&rules.heap, value))
 }
 
-/// Whether a literal has a string, at any depth, that `%` could fill in.
-fn holds_template(heap: &Heap, literal: Value) -> bool {
-    let among = |cells| heap.items(cells).any(|item| holds_template(heap, item));
-    match literal.tag {
-        Tag::Str => heap.words(literal.run()).contains(&i64::from(b'%')),
-        Tag::Tuple => among(literal.run()),
-        Tag::List | Tag::Set | Tag::FrozenSet => among(heap.contents(literal)),
-        Tag::Dict => among(heap.contents(literal)) || among(heap.dict_values(literal)),
-        _ => false,
-    }
+/// Whether it is a string that `%` could fill in. A spare cell may hold what once was a string.
+fn is_template(heap: &Heap, value: Value) -> bool {
+    value.tag == Tag::Str
+        && heap.words.get(value.run().cells()).is_some_and(|text| text.contains(&i64::from(b'%')))
 }
 
 /// The message of a failure is left out, as it changes no answer.

@@ -4,7 +4,7 @@
 
 use winnable_core::{Error, Result};
 
-use crate::runtime::{Heap, MAX_ITEMS, Tag, Value};
+use crate::runtime::{Heap, MAX_ITEMS, Tag, Value, oversize};
 
 /// How deeply the tuples in a field may nest.
 pub(super) const MAX_NESTING: usize = 100;
@@ -16,14 +16,20 @@ pub enum Shape {
     Int,
     /// One cell, 0 or 1.
     Bool,
+    /// An int or `None`, in two cells: 1 and 0 for `None`, or 0 and the int.
+    Optional,
+    /// An int in this many cells, in two's complement, lowest first.
+    Wide(usize),
+    /// A frozenset: its size, then its members in the order of their cells.
+    Set(Box<Shape>),
     /// The length unless it is fixed, then a cell for each code point.
     Str { len: Option<usize> },
     /// A tuple of like items: the length unless it is fixed, then the items.
     Sequence { item: Box<Shape>, len: Option<usize> },
     /// A tuple of unlike items, one after another.
     Record(Vec<Shape>),
-    /// The value's [`Tag`], then the value as an `Int`, a `Bool`, or a `Str` or
-    /// a `Sequence` of `Any` with its length.
+    /// The value's [`Tag`], then the value as an `Int`, a `Bool`, a `Set` of `Any`, or a `Wide`, a
+    /// `Str` or a `Sequence` of `Any` with its length.
     Any,
 }
 
@@ -42,8 +48,15 @@ impl Shape {
         match value.tag {
             Tag::Int => Self::Int,
             Tag::Bool => Self::Bool,
+            Tag::None => Self::Optional,
+            Tag::Big => Self::Wide(run.len.next_power_of_two()),
             Tag::Str => Self::Str { len: Some(run.len) },
             _ if depth >= Self::DEEPEST => Self::Any,
+            Tag::FrozenSet => {
+                let members =
+                    heap.keys(value).map(|(_, v)| Self::at_depth(heap, v, lenient, depth + 1));
+                Self::Set(Box::new(members.reduce(|a, b| a.join(&b, lenient)).unwrap_or(Self::Int)))
+            }
             _ => {
                 let items = || heap.items(run).map(|v| Self::at_depth(heap, v, lenient, depth + 1));
                 match items().reduce(|a, b| a.join(&b, lenient)).unwrap_or(Self::Int) {
@@ -61,6 +74,14 @@ impl Shape {
         match (self, other) {
             _ if self == other => self.clone(),
             (Self::Int | Self::Bool, Self::Int | Self::Bool) if lenient => Self::Int,
+            (Self::Wide(a), Self::Wide(b)) => Self::Wide(*a.max(b)),
+            (wider @ (Self::Optional | Self::Wide(_)), narrow)
+            | (narrow, wider @ (Self::Optional | Self::Wide(_)))
+                if *narrow == Self::Int || (lenient && *narrow == Self::Bool) =>
+            {
+                wider.clone()
+            }
+            (Self::Set(a), Self::Set(b)) => Self::Set(Box::new(a.join(b, lenient))),
             (Self::Str { len: a }, Self::Str { len: b }) => Self::Str { len: same(a, b) },
             (Self::Sequence { len: Some(0), .. }, Self::Sequence { item, .. })
             | (Self::Sequence { item, .. }, Self::Sequence { len: Some(0), .. }) => {
@@ -92,7 +113,9 @@ impl Shape {
             Self::Str { len } => *len,
             Self::Sequence { item, len } => item.width()?.checked_mul((*len)?),
             Self::Record(items) => items.iter().map(Self::width).sum(),
-            Self::Any => None,
+            Self::Optional => Some(2),
+            Self::Wide(cells) => Some(*cells),
+            Self::Set(_) | Self::Any => None,
         }
     }
 }
@@ -104,32 +127,39 @@ pub(super) fn check_field(heap: &Heap, name: &str, value: Value) -> Result<()> {
 
 fn check(heap: &Heap, name: &str, value: Value, depth: usize, items: &mut usize) -> Result<()> {
     match value.tag {
-        Tag::Int | Tag::Bool => return Ok(()),
-        Tag::Str | Tag::Tuple => *items += value.run().len,
+        Tag::Int | Tag::Bool | Tag::None => return Ok(()),
+        Tag::Big | Tag::Str | Tag::Tuple => *items += value.run().len,
+        Tag::FrozenSet => *items += heap.size(value),
         _ => return Err(not_a_field(name, value, depth)),
     }
     if *items > MAX_ITEMS {
         return Err(too_large());
     }
-    if value.tag == Tag::Str {
+    if matches!(value.tag, Tag::Big | Tag::Str) {
         return Ok(());
     }
     if depth >= MAX_NESTING {
         let message = format!("`{name}` nests more than {MAX_NESTING} tuples, which is the limit");
-        return Err(Error::input(message));
+        return Err(oversize(message));
     }
-    heap.items(value.run()).try_for_each(|item| check(heap, name, item, depth + 1, items))
+    let cells = if value.tag == Tag::Tuple { value.run() } else { heap.contents(value) };
+    heap.spend_within_time(cells.len)?;
+    let mut held = heap.items(cells).filter(|item| item.tag != Tag::Unbound);
+    held.try_for_each(|item| check(heap, name, item, depth + 1, items))
 }
 
 pub(super) fn too_large() -> Error {
-    Error::input(format!("this position holds more than {MAX_ITEMS} items, which is the limit"))
+    oversize(format!("this position holds more than {MAX_ITEMS} items, which is the limit"))
 }
 
 fn not_a_field(name: &str, value: Value, depth: usize) -> Error {
     let help = match value.tag {
-        Tag::Set | Tag::FrozenSet => "make it a tuple, with `tuple(sorted(…))`",
+        Tag::Set => "make it a `frozenset(…)`",
+        Tag::Float => {
+            "keep to ints: use `//` for `/`, `int(…)`, or `10**9` for `1e9` and for infinity"
+        }
         Tag::Dict => "make it a tuple, with `tuple(sorted(….items()))`",
-        Tag::None => "stand for nothing with a value that is otherwise unused, such as -1 or `()`",
+
         Tag::Verdict => "to end the game, return the verdict from `result`",
         Tag::Gain | Tag::Again | Tag::Named | Tag::Split => {
             "`gain`, `again`, `named` and `split` go around the whole of what is yielded"
@@ -139,6 +169,6 @@ fn not_a_field(name: &str, value: Value, depth: usize) -> Error {
     };
     let verb = if depth == 0 { "be" } else { "hold" };
     Error::input(format!("the field `{name}` cannot {verb} {}", value.type_name()))
-        .note("a field is an int, a bool, a string or a tuple of those")
+        .note("a field is an int, a bool, `None`, a string, or a tuple or frozenset of those")
         .with_help(help)
 }

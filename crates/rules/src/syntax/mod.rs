@@ -9,6 +9,9 @@ pub(crate) use walk::{Node, bound_names};
 use crate::Datum;
 use crate::ir::{BinaryOp, CompareOp, Span, UnaryOp};
 
+/// The hidden built-in that is called on a set literal which a `for` loops over.
+pub(crate) const ONLY_READ: &str = "%only_read";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub text: String,

@@ -9,8 +9,8 @@ use winnable_core::{Budget, Meter, Reservation, Result};
 use super::classes::*;
 use super::{Container, Type, Types};
 use crate::ir::{
-    BinaryOp, Builtin, CompareOp, Expr, ExprKind, FunctionId, FunctionKind, Method, Program, Stmt,
-    StmtKind, Stream, UnaryOp,
+    BinaryOp, Builtin, CompareOp, Expr, ExprKind, FunctionId, FunctionKind, Method, Program,
+    RealFunction, Stmt, StmtKind, Stream, UnaryOp,
 };
 use crate::runtime::{Heap, Tag, Value};
 
@@ -333,6 +333,11 @@ impl Inference<'_> {
                 self.classes.spell(class, self.heap.text(value).chars());
                 class
             }
+            Tag::FrozenSet => {
+                let members = self.heap.keys(value).take(LONGEST_RECORD);
+                let members = members.map(|(_, member)| self.constant(member)).collect();
+                self.classes.record(SET, members)
+            }
             Tag::Tuple => {
                 let parts = self.heap.items(value.run()).take(LONGEST_RECORD);
                 let parts = parts.map(|part| self.constant(part)).collect();
@@ -430,9 +435,13 @@ impl Inference<'_> {
             (Gain | Named, &[_, to]) | (Again, &[to]) => to,
             (Split | Next, &[items, ..]) => self.item(items),
             (Min | Max, &[a, b]) => self.classes.unify(a, b),
-            (Abs | Gcd | Lcm | Isqrt | Factorial | Comb | Perm | PowMod, _) => {
-                self.numeric(operands)
-            }
+            (
+                Abs | Gcd | Lcm | Isqrt | Factorial | Comb | Perm | PowMod | Round | Floor | Ceil,
+                _,
+            ) => self.numeric(operands),
+            (Real(function), _) if function != RealFunction::Hypot => self.numeric(operands),
+            (ShallowCopy | DeepCopy, &[value]) => value,
+            (NewDeque, _) => self.classes.fresh(LIST),
             (Len, &[items]) => {
                 self.classes.mark(items, SEQUENCE);
                 self.classes.fresh(NUMBER)
@@ -490,7 +499,7 @@ impl Inference<'_> {
                 let item = self.numeric(operands);
                 self.classes.holding(TUPLE, item)
             }
-            (ToDict, _) => self.classes.fresh(DICT),
+            (ToDict | NewCounter | NewDefaultDict | NewOrderedDict, _) => self.classes.fresh(DICT),
             (HasTag, &[value, _]) if index.is_some_and(|tags| tags >> Tag::Int as u8 & 1 == 1) => {
                 self.classes.mark(value, NUMBER);
                 self.classes.fresh(BOOL)
@@ -510,7 +519,7 @@ impl Inference<'_> {
                 self.search(receiver, piece);
                 self.classes.fresh(NUMBER)
             }
-            (Append | Insert | Remove | Add | Discard, &[.., added]) => {
+            (Append | AppendLeft | Insert | Remove | Add | Discard, &[.., added]) => {
                 let item = self.item(receiver);
                 self.classes.unify(item, added)
             }
@@ -518,7 +527,7 @@ impl Inference<'_> {
                 self.classes.mark(receiver, DICT);
                 self.builtin(Builtin::Index, &[receiver, key], None)
             }
-            (Pop, _) => self.item(receiver),
+            (Pop | PopLeft, _) => self.item(receiver),
             (Keys | Values | Items, _) => {
                 self.classes.mark(receiver, DICT);
                 let (key, value) = (self.classes.item(receiver), self.classes.value(receiver));
@@ -530,7 +539,8 @@ impl Inference<'_> {
                 self.classes.holding(0, item)
             }
             (
-                Copy | Extend | Update | Union | Intersection | Difference | SymmetricDifference,
+                Copy | Extend | ExtendLeft | Update | Union | Intersection | Difference
+                | SymmetricDifference,
                 _,
             ) => {
                 for &more in arguments {
@@ -547,7 +557,11 @@ impl Inference<'_> {
                     .for_each(|piece| self.classes.spell_with(text, piece));
                 text
             }
-            (IsDigit | IsAlpha | IsAlnum | IsSpace | IsUpper | IsLower, _) => {
+            (
+                IsDigit | IsDecimal | IsNumeric | IsAscii | IsAlpha | IsAlnum | IsSpace | IsUpper
+                | IsLower,
+                _,
+            ) => {
                 self.classes.mark(receiver, STRING);
                 self.classes.fresh(BOOL)
             }
@@ -572,7 +586,7 @@ impl Inference<'_> {
                 | LeftJustify | RightJustify | Center,
                 _,
             ) => self.text(receiver, arguments),
-            (Format, _) => self.classes.fresh(STRING),
+            (Format | FormatMap, _) => self.classes.fresh(STRING),
             _ => self.classes.fresh(0),
         }
     }

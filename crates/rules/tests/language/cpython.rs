@@ -90,24 +90,32 @@ fn compare(cases: &[Case]) -> (usize, usize) {
 
 #[test]
 fn random_programs_agree() {
+    compare_random(programs::random, 300);
+}
+
+#[test]
+fn random_uses_of_the_library_agree() {
+    compare_random(programs::of_the_library, 150);
+}
+
+fn compare_random(program: fn(u64) -> String, count: u64) {
     let (mut moves, mut errors, batches) = (0, 0, rounds(1));
     for batch in 0..batches {
-        let seeds = batch * 400..(batch + 1) * 400;
+        let seeds = batch * count..(batch + 1) * count;
         let counts = compare(
-            &seeds
-                .map(|seed| (programs::random(seed), programs::positions(seed)))
-                .collect::<Vec<_>>(),
+            &seeds.map(|seed| (program(seed), programs::positions(seed))).collect::<Vec<_>>(),
         );
         (moves, errors) = (moves + counts.0, errors + counts.1);
     }
-    println!("{} programs: {moves} moves and {errors} errors agree", batches * 400);
-    assert!(moves > 2 * errors && errors > 100, "the programs must try both");
+    println!("{} programs: {moves} moves and {errors} errors agree", batches * count);
+    assert!(moves > 2 * errors && errors > 50, "the programs must try both");
 }
 
 /// What random programs seldom or never do. Each is the whole of a file, with `n` from 0 to 5.
 #[test]
 fn written_programs_agree() {
-    let sources = [include_str!("written.txt"), include_str!("statements.txt")];
+    let sources =
+        [include_str!("written.txt"), include_str!("statements.txt"), include_str!("library.txt")];
     let sources = sources.into_iter().flat_map(|file| file.split("\n---\n"));
     let positions: Vec<_> = (0..6).map(|n| vec![Datum::Int(n)]).collect();
     let (moves, _) =

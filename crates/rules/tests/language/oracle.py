@@ -1,4 +1,4 @@
-"""Runs rules programs in CPython, with every int held to 64 bits and every value to 2**26 items.
+"""Runs rules programs in CPython, with no NaN, ints held to 14,000 bits and values to 2**26 items.
 
 Reads a JSON list of [source, positions]. For each position of each program, prints one line of
 JSON: the moves as text, the line of the error that ended them if one did, and the number of items
@@ -8,13 +8,16 @@ in all the values that operators and calls gave.
 import ast
 import functools
 import json
+import math
 import operator
 import sys
 import traceback
 
 
 def checked(value):
-    if isinstance(value, float) or (isinstance(value, int) and not -(2**63) <= value < 2**63):
+    if isinstance(value, complex) or (isinstance(value, float) and math.isnan(value)):
+        raise ArithmeticError
+    if isinstance(value, int) and value.bit_length() > 14_000:
         raise OverflowError
     return value
 
@@ -38,6 +41,11 @@ class CheckInts(ast.NodeTransformer):
 
     visit_BinOp = visit_UnaryOp = visit_Call = wrap
 
+    def visit_Set(self, node):
+        """The order of a set of constants depends on the compiler's seeing that they are."""
+        varies = any(isinstance(part, ast.Name) for part in ast.walk(node))
+        return self.generic_visit(node) if varies else node
+
     def visit_AugAssign(self, node):
         target = ast.parse(ast.unparse(node.target), mode="eval").body
         check = ast.Expr(ast.Call(ast.Name("checked", ast.Load()), [target], []))
@@ -59,7 +67,7 @@ def answer(code, position):
 
     names = {"checked": measured, "sum": folded(operator.add), "xor": folded(operator.xor)}
     names["next"] = strict_next
-    names["abs"] = lambda value: checked(abs(value))
+    names["divmod"] = lambda a, b: tuple(map(checked, divmod(a, b)))
     names["named"] = lambda label, to: (label, to)
     moves = []
     try:

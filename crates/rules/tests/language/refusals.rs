@@ -21,21 +21,14 @@ fn assert_refused(source: &str, line: usize, says: &str) {
 #[test]
 fn a_line_of_moves_is_refused_with_the_way_out() {
     for (line, says) in [
-        ("yield n / 2", "use `//`"),
-        ("yield int(n ** 0.5)", "isqrt"),
-        ("yield sqrt(n)", "isqrt"),
-        ("yield n - 1e3", "write the int `1000`"),
-        ("yield 2 ** -n", "float"),
-        ("yield float('inf')", "10**18"),
-        ("yield 1 << 63", "overflow"),
-        ("yield 9223372036854775808", "overflow"),
+        ("yield sqrt(n)", "from math import sqrt"),
+        ("yield 1j", "complex"),
         ("yield n % (n - 5)", "division by zero"),
         ("yield rang(n)", "did you mean `range`?"),
         ("yield turn", "first parameter"),
         ("yield from combinations((1, 2), 1)", "from itertools import combinations"),
         ("print(n)", "--explain"),
         ("import os", "cannot import `os`"),
-        ("from collections import deque", "pop(0)"),
         ("from math import gdc", "did you mean `gcd`?"),
         ("global n", "belongs in the position"),
         ("class Board: pass", "classes"),
@@ -117,7 +110,7 @@ fn a_line_that_no_author_means_is_refused() {
         ("def result(n): pass\nresult = 1", 1, "another meaning"),
         ("if 0:\n    def start(a, b): return a", 2, "`start` is not defined"),
         ("if 1:\n    def start(a): return a\nelse:\n    def start(b): return b", 4, "same names"),
-        ("def dist(a): return a\nfrom math import *", 2, "could replace `dist`"),
+        ("def gamma(a): return a\nfrom math import *", 2, "could replace `gamma`"),
         ("def f(n):\n    yield 1\n    return n", 3, "is lost"),
         ("match 1:\n    case WIN: pass", 2, "case x if x == WIN"),
         ("match 1:\n    case k: pass\n    case 2: pass", 2, "no later case"),
@@ -201,8 +194,11 @@ fn values_are_exact_ints_on_the_command_line() {
     assert_eq!(value("1e18 + 1").unwrap(), "1000000000000000001");
     assert_eq!(value(" 2.5e3,\n -1_0, comb(5, 2)").unwrap(), "(2500, -10, 10)");
     assert_eq!(value("range(3)").unwrap(), "(0, 1, 2)");
-    assert!(value("1.5").unwrap_err().message().contains("floats"));
-    assert!(value("1e19").unwrap_err().message().contains("overflow"));
+    assert_eq!(
+        value("1.5, 1e23, -2**64").unwrap(),
+        "(1.5, 100000000000000000000000, -18446744073709551616)"
+    );
+    assert!(value("1e9999").unwrap_err().message().contains("overflow"));
 }
 
 #[test]

@@ -23,7 +23,6 @@ impl Rules {
         Ok(self.total(question, Some(term), limits)?.0)
     }
 
-    /// Fewer than 2^64 terms of 64 bits each cannot overflow the result.
     pub(crate) fn total(
         &self,
         question: &Question,
@@ -40,18 +39,29 @@ impl Rules {
                 let (filter, term) = (session.filter.as_ref(), session.terms.first());
                 let tally = Tally { turn: session.turn(), ranges: &ranges, filter, term };
                 if let Some(sum) = session.planner.total(&tally)? {
-                    total += sum;
+                    total = added(total, Some(sum))?;
                     return Ok(ControlFlow::Continue(()));
                 }
             }
             let mut add = |session: &mut Session, _, row: &[Datum]| {
                 let term = session.term(0, row)?.unwrap_or(Datum::Int(1));
                 let not_int = || Error::input(format!("--sum adds ints, but got {term}"));
-                total += i128::from(term.as_int().ok_or_else(not_int)?);
+                let term = match term.as_int() {
+                    Some(int) => Some(int.into()),
+                    None => term.as_big().ok_or_else(not_int)?.try_into().ok(),
+                };
+                total = added(total, term)?;
                 Ok(ControlFlow::Continue(()))
             };
             region.walk_slice(session, row, axes, &mut index, &mut add)
         })?;
         Ok((total, last.planner.report()))
     }
+}
+
+fn added(total: i128, term: Option<i128>) -> Result<i128> {
+    term.and_then(|term| total.checked_add(term)).ok_or_else(|| {
+        Error::input("overflow: this sum does not fit in 128 bits")
+            .with_help("reduce each term with `%`")
+    })
 }

@@ -6,7 +6,7 @@ use super::value::{ANY_TAG, Item, Items, Site, Val, Word};
 use super::{MOST_UNROLLED, Specialiser};
 use crate::native::code::{Atom, Interval, Op, Width};
 use crate::native::context::{self, Context};
-use crate::runtime::{MAX_ITEMS, Tag, Value};
+use crate::runtime::{Heap, MAX_ITEMS, Tag, Value};
 
 pub const LENGTHS: Interval = Interval::new(0, MAX_ITEMS as i64);
 pub const CELLS: Interval = Interval::new(0, u32::MAX as i64);
@@ -38,9 +38,18 @@ impl Specialiser<'_> {
 
     /// Drops the values made since the mark by the code built so far.
     pub fn release(&mut self, mark: Mark) {
-        if self.allocates {
-            MARKED.into_iter().zip(mark.0).for_each(|(offset, word)| self.write(offset, word));
+        if !self.allocates {
+            return;
         }
+        let [mut top, iterators] = mark.0;
+        if self.rules.program.shares_values() {
+            let kept = self.read(offset_of!(Context, machine.heap.kept));
+            top = self.code.op(Op::Max, top, kept);
+        }
+        MARKED
+            .into_iter()
+            .zip([top, iterators])
+            .for_each(|(offset, word)| self.write(offset, word));
     }
 
     /// The addresses of a cell's word and tag.
@@ -252,9 +261,14 @@ impl Specialiser<'_> {
         Some(Val::in_arena(Tag::List, cell, Items::From(site)))
     }
 
-    /// Fails if the list is a constant.
+    /// Fails if the list is frozen.
     fn require_writable(&mut self, list: &Word) {
         self.code.require(Op::Le, self.rules.heap.floor as i64, list.word);
+        if self.rules.program.shares_values() {
+            let tags = self.addresses(list.word, false).1;
+            let tag = self.code.load(Width::U8, tags, 1);
+            self.code.require(Op::Ne, tag, Heap::FROZEN);
+        }
     }
 
     pub(super) fn set_in_arena(&mut self, list: &Word, run: &Run, index: Atom, value: &Val) {

@@ -27,6 +27,9 @@ impl Specialiser<'_> {
             (Again, [to]) => Val::Move(Step { again: Atom::ONE, ..self.unwrap_move(to) }.into()),
             (Named, [_, to]) => Val::Move(self.unwrap_move(to).into()),
             (Split, [Val::Fixed(_, parts)]) => Val::Fixed(Tag::Split, parts.clone()),
+            (Min | Max | Abs | Isqrt, _) if arguments.iter().any(|number| self.is_wide(number)) => {
+                return None;
+            }
             (Min | Max, [a, b]) => {
                 self.as_int(a).or(self.as_int(b))?;
                 self.extreme(if builtin == Min { Op::Min } else { Op::Max }, a, b)
@@ -49,7 +52,8 @@ impl Specialiser<'_> {
                 let truth = self.truth(value);
                 Val::bool(self.code.op(Op::Ne, truth, 0))
             }
-            (ToInt, [value]) => Val::int(self.as_int(value)?),
+            (ToInt | Round | Floor | Ceil, [value]) => Val::int(self.as_int(value)?),
+
             (Ord, [Val::Fixed(Tag::Str, characters)]) if characters.len() == 1 => {
                 characters[0].clone()
             }
@@ -71,7 +75,7 @@ impl Specialiser<'_> {
     fn inline_method(&mut self, site: Site, method: Method, arguments: &[Val]) -> Option<Val> {
         use Method::*;
         Some(match (method, arguments) {
-            (BitLength | BitCount, [int]) => {
+            (BitLength | BitCount, [int]) if !self.is_wide(int) => {
                 let int = self.int(int);
                 let magnitude = self.abs(int);
                 let op = if method == BitCount { Op::Ones } else { Op::LeadingZeros };

@@ -2,7 +2,7 @@
 
 use super::Specialiser;
 use super::arena::LENGTHS;
-use super::value::{SCALARS, SEQUENCES, Val, tags};
+use super::value::{INTS, SCALARS, SEQUENCES, Val, tags};
 use crate::ir::CompareOp;
 use crate::native::code::{Atom, Op};
 use crate::native::context::Request;
@@ -60,7 +60,16 @@ impl Specialiser<'_> {
 
     pub(super) fn equal(&mut self, a: &Val, b: &Val) -> Option<Atom> {
         if [a, b].iter().any(|value| self.tags_of(value).within(SCALARS)) {
+            // A float may equal an int.
+            if [a, b].iter().any(|value| self.tags_of(value).hi == Tag::Float as i64) {
+                return Some(self.test(Request::Compare(CompareOp::Eq), &[a.clone(), b.clone()]));
+            }
             let (Val::Word(a), Val::Word(b)) = (a, b) else { return Some(Atom::ZERO) };
+            for (one, other) in [(a, b), (b, a)] {
+                if !self.code.range(other.tag).meet(INTS).is_empty() {
+                    self.code.require(Op::Ne, one.tag, Tag::Float);
+                }
+            }
             // Ints and bools are one kind.
             let [one, other] = [a.tag, b.tag].map(|tag| self.code.op(Op::Max, tag, Tag::Bool));
             let same_kind = self.code.op(Op::Eq, one, other);
@@ -101,7 +110,9 @@ impl Specialiser<'_> {
     }
 
     fn ordered(&mut self, op: Op, a: &Val, b: &Val) -> Option<Atom> {
-        if self.as_int(a).or(self.as_int(b)).is_some() {
+        if self.is_wide(a) || self.is_wide(b) {
+            return None;
+        } else if self.as_int(a).or(self.as_int(b)).is_some() {
             let (a, b) = (self.int(a), self.int(b));
             return Some(self.code.op(op, a, b));
         }

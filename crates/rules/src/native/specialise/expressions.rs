@@ -6,6 +6,16 @@ use super::value::{Site, Val};
 use crate::ir::{Builtin, Expr, ExprKind, Method, UnaryOp};
 use crate::runtime::Tag;
 
+/// The most parts of a tuple in registers. One that it holds twice counts twice, as it does in
+/// every walk through it.
+const MOST_PARTS: usize = 2048;
+
+fn has_too_many_parts(value: &Val, seen: &mut usize) -> bool {
+    let Val::Fixed(_, items) = value else { return false };
+    *seen += items.len();
+    *seen > MOST_PARTS || items.iter().any(|item| has_too_many_parts(item, seen))
+}
+
 impl<'a> Specialiser<'a> {
     pub(super) fn exprs(&mut self, exprs: &'a [Expr]) -> Vec<Val> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
@@ -18,7 +28,7 @@ impl<'a> Specialiser<'a> {
         self.nesting += 1;
         let value = self.evaluate(expr);
         self.nesting -= 1;
-        value
+        if has_too_many_parts(&value, &mut 0) { Val::Word(self.boxed(&value)) } else { value }
     }
 
     fn evaluate(&mut self, expr: &'a Expr) -> Val {

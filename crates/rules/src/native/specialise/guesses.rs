@@ -1,19 +1,24 @@
 //! Guesses at the types of what the [`crate::Machine`] gives back. Each is checked when it is read.
 
 use super::Specialiser;
-use super::value::{Item, Items, Site, Val};
+use super::value::{Item, Items, NUMBERS, Site, Val, tags};
 use crate::ir::{BinaryOp, Builtin, Method};
 use crate::native::context::Request;
-use crate::runtime::Tag;
+use crate::runtime::{DictKind, Tag};
 
 impl Specialiser<'_> {
     /// Notes what an operation puts into its first operand.
     pub(super) fn note_changes(&mut self, request: Request, operands: &[Val]) {
         let (Some(container), Some(last)) = (operands.first(), operands.last()) else { return };
         let added = match request {
-            Request::Method(Method::Add | Method::Append | Method::Insert) => self.describe(last),
+            Request::Method(Method::Add | Method::Append | Method::AppendLeft | Method::Insert) => {
+                self.describe(last)
+            }
             Request::Method(
-                Method::Extend | Method::Update | Method::SymmetricDifferenceUpdate,
+                Method::Extend
+                | Method::ExtendLeft
+                | Method::Update
+                | Method::SymmetricDifferenceUpdate,
             )
             | Request::Builtin(Builtin::SetSlice)
             | Request::InPlace(BinaryOp::Add | BinaryOp::BitOr | BinaryOp::BitXor) => {
@@ -45,8 +50,12 @@ impl Specialiser<'_> {
         let constant = matches!(dict, Val::Word(_)).then(|| self.realise(dict)).flatten();
         let Some(dict) = constant.filter(|dict| dict.tag == Tag::Dict) else { return Item::any() };
         let heap = &self.rules.heap;
-        let values = (0..heap.contents(dict).len).map(|entry| heap.value_at(dict, entry));
-        let values = self.summarise(values, 1);
+        let values =
+            self.summarise(heap.keys(dict).map(|(entry, _)| heap.value_at(dict, entry)), 1);
+        let values = match heap.dict_kind(dict) {
+            DictKind::Counter => self.either(&values, &Item::plain(Tag::Int).many()),
+            _ => values,
+        };
         self.expected(&values)
     }
 
@@ -61,8 +70,16 @@ impl Specialiser<'_> {
 
     /// Of the first operand's type, with the members of any operand.
     fn alike(&mut self, site: Site, operands: &[Val]) -> Item {
-        let known =
-            [Tag::Str, Tag::Tuple, Tag::List, Tag::Set, Tag::FrozenSet, Tag::Dict, Tag::Range];
+        let known = [
+            Tag::Str,
+            Tag::Tuple,
+            Tag::List,
+            Tag::Set,
+            Tag::FrozenSet,
+            Tag::Dict,
+            Tag::Range,
+            Tag::Deque,
+        ];
         match self.tag_among(&operands[0], &known) {
             Some(Tag::Str) => Item::text(),
             Some(tag) => self.container(tag, site, operands),
@@ -70,10 +87,34 @@ impl Specialiser<'_> {
         }
     }
 
+    /// What arithmetic gives, if these are all numbers. An int is guessed to fit in a word unless
+    /// an operand does not, or all are constants.
+    fn number(&self, operands: &[Val]) -> Option<Item> {
+        operands.iter().all(|operand| self.tags_of(operand).within(NUMBERS)).then_some(())?;
+        let widest = operands.iter().map(|operand| self.tags_of(operand).hi).max()?;
+        let tag = match widest {
+            _ if operands.iter().any(|operand| self.is(operand, Tag::Float)) => {
+                tags(Tag::Float, Tag::Float)
+            }
+            _ if widest == Tag::Float as i64 => NUMBERS,
+            _ if widest == Tag::Big as i64 => tags(Tag::Int, Tag::Big),
+            _ if operands.iter().all(|operand| self.constant_int(operand).is_some()) => NUMBERS,
+            _ => tags(Tag::Int, Tag::Int),
+        };
+        Some(Item { tag, ..Item::plain(Tag::Int) })
+    }
+
     pub(super) fn guess(&mut self, site: Site, request: Request, operands: &[Val]) -> Item {
         match request {
             Request::Truth | Request::Compare(_) => Item::plain(Tag::Bool),
             Request::Binary(op) | Request::InPlace(op) => match (op, operands) {
+                (BinaryOp::Div, _) => Item::plain(Tag::Float),
+                _ if let Some(number) = self.number(operands) => number,
+                _ if !self.is(&operands[0], Tag::Str)
+                    && operands.iter().any(|operand| self.is_wide(operand)) =>
+                {
+                    Item { tag: NUMBERS, ..Item::plain(Tag::Int) }
+                }
                 (BinaryOp::Pow, _) => Item::plain(Tag::Int),
                 (BinaryOp::Mul, [int, sequence] | [sequence, int])
                     if self.as_int(int).is_some() =>
@@ -96,8 +137,19 @@ impl Specialiser<'_> {
     fn guess_builtin(&mut self, site: Site, builtin: Builtin, operands: &[Val]) -> Item {
         use Builtin::*;
         match builtin {
-            Gcd | Lcm | Factorial | Comb | Perm | PowMod | Len | ToInt | Ord | BisectLeft
-            | BisectRight => Item::plain(Tag::Int),
+            Abs | Gcd | Lcm | Isqrt | Factorial | Comb | Perm | PowMod => {
+                self.number(operands).unwrap_or(Item::plain(Tag::Int))
+            }
+            Round if operands.len() == 2 => Item { tag: NUMBERS, ..Item::plain(Tag::Int) },
+            Round | Floor | Ceil | Len | ToInt | Ord | BisectLeft | BisectRight => {
+                Item::plain(Tag::Int)
+            }
+            ToFloat | Real(_) => Item::plain(Tag::Float),
+            NewDeque => Item::holding(Tag::Deque, Items::From(site)),
+            NewCounter | NewOrderedDict | NewDefaultDict => {
+                Item::holding(Tag::Dict, Items::Unknown)
+            }
+            Index if self.is(&operands[0], Tag::Deque) => self.expected_member(&operands[0]),
             ToStr | Repr | Format | Chr => Item::text(),
             Range => Item::holding(Tag::Range, Item::plain(Tag::Int).many()),
             Index => self.expected_value(&operands[0]),
@@ -133,18 +185,24 @@ impl Specialiser<'_> {
     fn guess_method(&mut self, site: Site, method: Method, operands: &[Val]) -> Item {
         use Method::*;
         match method {
-            Count | Index | Find | RightFind | RightIndex => Item::plain(Tag::Int),
-            IsSubset | IsSuperset | IsDisjoint | StartsWith | EndsWith | IsDigit | IsAlpha
-            | IsAlnum | IsSpace | IsUpper | IsLower => Item::plain(Tag::Bool),
+            BitLength | BitCount | Count | Index | Find | RightFind | RightIndex => {
+                Item::plain(Tag::Int)
+            }
+            IsSubset | IsSuperset | IsDisjoint | StartsWith | EndsWith | IsInteger | IsDecimal
+            | IsNumeric | IsAscii | IsDigit | IsAlpha | IsAlnum | IsSpace | IsUpper | IsLower => {
+                Item::plain(Tag::Bool)
+            }
             Join | Replace | RemovePrefix | RemoveSuffix | Strip | LeftStrip | RightStrip
             | Upper | Lower | SwapCase | ZeroFill | LeftJustify | RightJustify | Center
-            | Format => Item::text(),
+            | Format | FormatMap => Item::text(),
             Split | RightSplit | SplitLines => Item::holding(Tag::List, Item::text().many()),
             Partition | RightPartition => Item::holding(Tag::Tuple, Item::text().many()),
             Copy | Union | Intersection | Difference | SymmetricDifference => {
                 self.alike(site, operands)
             }
-            Pop if self.tag_among(&operands[0], &[Tag::List, Tag::Set]).is_some() => {
+            Pop | PopLeft
+                if self.tag_among(&operands[0], &[Tag::List, Tag::Deque, Tag::Set]).is_some() =>
+            {
                 self.expected_member(&operands[0])
             }
             Get => {

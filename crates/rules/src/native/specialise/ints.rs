@@ -5,7 +5,7 @@ use super::value::{INTS, Site, Val};
 use crate::ir::{BinaryOp, UnaryOp};
 use crate::native::code::{Atom, Interval, Op};
 use crate::native::context::Request;
-use crate::runtime::Tag;
+use crate::runtime::{Tag, int};
 
 const LARGEST_INLINE_EXPONENT: i64 = 8;
 
@@ -14,6 +14,11 @@ impl Specialiser<'_> {
         if op == UnaryOp::Not {
             let truth = self.truth(operand);
             return Val::bool(self.code.not(truth));
+        }
+        if self.is_wide(operand) && op != UnaryOp::Plus {
+            // The product keeps the sign of a float's zero.
+            let op = if op == UnaryOp::Negate { BinaryOp::Mul } else { BinaryOp::BitXor };
+            return self.request(Request::Binary(op), &[Val::int(-1), operand.clone()]);
         }
         let int = self.int(operand);
         Val::int(match op {
@@ -28,6 +33,8 @@ impl Specialiser<'_> {
         let [left, right] = [a, b].map(|operand| self.as_int(operand).is_some());
         // Where any other type would be an error, a dynamic operand must be an int too.
         let numeric = match op {
+            _ if self.is_wide(a) || self.is_wide(b) => false,
+            BinaryOp::Div => false,
             BinaryOp::Mul => left && right,
             BinaryOp::Mod => left || (right && self.tags_of(a).meet(STRING).is_empty()),
             BinaryOp::FloorDiv | BinaryOp::Pow | BinaryOp::Shl | BinaryOp::Shr => true,
@@ -45,6 +52,10 @@ impl Specialiser<'_> {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, left: &Val, right: &Val) -> Option<Val> {
+        // A constant past 64 bits, such as `1 << 64`, is left to the machine.
+        if let (Some(a), Some(b)) = (self.constant_int(left), self.constant_int(right)) {
+            int::checked(op, a, b)?;
+        }
         let (a, b) = (self.word_among(left, INTS), self.word_among(right, INTS));
         let bitwise = match op {
             BinaryOp::BitAnd => Op::And,

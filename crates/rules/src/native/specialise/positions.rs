@@ -21,13 +21,16 @@ pub fn cell_ranges(codec: &Codec) -> Option<Vec<Interval>> {
             Shape::Str { len } => ranges.extend((0..len.unwrap_or(0)).map(|_| CHARACTERS)),
             Shape::Sequence { item, len } => (0..len.unwrap_or(0)).for_each(|_| add(item, ranges)),
             Shape::Record(items) => items.iter().for_each(|item| add(item, ranges)),
-            Shape::Int | Shape::Any => ranges.push(Interval::ALL),
+            Shape::Optional => ranges.extend([Interval::BIT, Interval::ALL]),
+            Shape::Int | Shape::Wide(_) | Shape::Set(_) | Shape::Any => ranges.push(Interval::ALL),
         }
     }
     fn nodes(shape: &Shape) -> usize {
         match shape {
             Shape::Sequence { item, len } => len.unwrap_or(0).saturating_mul(nodes(item)).max(1),
             Shape::Record(items) => items.iter().map(nodes).fold(1, usize::saturating_add),
+            // A large int is made in the arena.
+            Shape::Wide(_) => usize::MAX,
             _ => 1,
         }
     }
@@ -43,6 +46,9 @@ impl From<&Shape> for Item {
         match shape {
             Shape::Int => Self::plain(Tag::Int),
             Shape::Bool => Self::plain(Tag::Bool),
+            Shape::Optional => Self { tag: tags(Tag::Int, Tag::None), ..Self::plain(Tag::Int) },
+            Shape::Wide(_) => Self { tag: tags(Tag::Int, Tag::Big), ..Self::plain(Tag::Int) },
+            Shape::Set(member) => Self::holding(Tag::FrozenSet, Self::from(&**member).many()),
             Shape::Str { .. } => Self::text(),
             Shape::Sequence { item, .. } => Self::holding(Tag::Tuple, Self::from(&**item).many()),
             Shape::Record(_) => Self::holding(Tag::Tuple, Self::any().many()),
@@ -51,26 +57,33 @@ impl From<&Shape> for Item {
     }
 }
 
-fn field(shape: &Shape, cells: &mut impl Iterator<Item = Atom>) -> Val {
-    match shape {
-        Shape::Str { len } => Val::fixed(Tag::Str, cells.take(len.unwrap_or(0)).map(Val::int)),
-        Shape::Sequence { item, len } => {
-            Val::fixed(Tag::Tuple, (0..len.unwrap_or(0)).map(|_| field(item, cells)))
-        }
-        Shape::Record(items) => Val::fixed(Tag::Tuple, items.iter().map(|item| field(item, cells))),
-        _ => {
-            let tag = if *shape == Shape::Bool { Tag::Bool } else { Tag::Int };
-            Val::scalar(tag, cells.next().expect("there is a cell for each int"))
+impl Specialiser<'_> {
+    fn field(&mut self, shape: &Shape, cells: &mut impl Iterator<Item = Atom>) -> Val {
+        let mut next = || cells.next().expect("there is a cell for each int");
+        match shape {
+            Shape::Str { len } => Val::fixed(Tag::Str, cells.take(len.unwrap_or(0)).map(Val::int)),
+            Shape::Sequence { item, len } => {
+                Val::fixed(Tag::Tuple, (0..len.unwrap_or(0)).map(|_| self.field(item, cells)))
+            }
+            Shape::Record(items) => {
+                Val::fixed(Tag::Tuple, items.iter().map(|item| self.field(item, cells)))
+            }
+            Shape::Optional => {
+                let (is_none, int) = (next(), next());
+                Val::scalar(
+                    self.code.select(is_none, Tag::None, Tag::Int),
+                    self.code.select(is_none, 0, int),
+                )
+            }
+            _ => Val::scalar(if *shape == Shape::Bool { Tag::Bool } else { Tag::Int }, next()),
         }
     }
-}
 
-impl Specialiser<'_> {
     /// The turn and the fields of a position of fixed width.
-    pub fn fields(&self, codec: &Codec, cells: &[Atom]) -> (Atom, Vec<Val>) {
+    pub fn fields(&mut self, codec: &Codec, cells: &[Atom]) -> (Atom, Vec<Val>) {
         let mut rest = cells[usize::from(codec.form.sided)..].iter().copied();
         let turn = if codec.form.sided { cells[0] } else { Atom::ZERO };
-        (turn, codec.shapes.iter().map(|shape| field(shape, &mut rest)).collect())
+        (turn, codec.shapes.iter().map(|shape| self.field(shape, &mut rest)).collect())
     }
 
     /// Builds `result`, and then `moves`. The path goes on once every move has gone to the sink.
@@ -170,6 +183,14 @@ impl Specialiser<'_> {
             Shape::Str { len } => (Tag::Str, vec![&Shape::Int; len.unwrap_or(0)]),
             Shape::Sequence { item, len } => (Tag::Tuple, vec![&**item; len.unwrap_or(0)]),
             Shape::Record(items) => (Tag::Tuple, items.iter().collect()),
+            Shape::Optional => {
+                let word = self.word_among(value, tags(Tag::Int, Tag::None));
+                let tag = if let Val::Word(value) = value { value.tag } else { Tag::Int.into() };
+                if !lenient {
+                    self.code.require(Op::Ne, tag, Tag::Bool);
+                }
+                return cells.extend([self.code.op(Op::Eq, tag, Tag::None), word]);
+            }
             Shape::Int if lenient => return cells.push(self.word_among(value, INTS)),
             _ => {
                 let tag = if *shape == Shape::Bool { Tag::Bool } else { Tag::Int };

@@ -8,7 +8,7 @@ use crate::Cursor;
 use crate::ir::{BinaryOp, Builtin, Method};
 use crate::native::code::{Atom, Local, Op, Width};
 use crate::native::context::{self, Context, Request};
-use crate::runtime::{Tag, Value};
+use crate::runtime::{DictKind, Tag, Value};
 
 impl Specialiser<'_> {
     /// For an operation that makes no container which is filled later.
@@ -72,14 +72,14 @@ impl Specialiser<'_> {
 
     /// Carries out a quick and pure operation now, if its operands are constants.
     fn fold(&mut self, request: Request, operands: &[Val]) -> Option<Val> {
-        use Builtin::{Chr, Comb, Gcd, Index, Lcm, Len, Ord, PowMod, ToInt, ToStr};
+        use Builtin::{Chr, Comb, Gcd, Index, Lcm, Len, Ord, PowMod, ToFloat, ToInt, ToStr};
         let quick = matches!(
             request,
             Request::Truth
                 | Request::Compare(_)
                 | Request::Binary(BinaryOp::Pow)
                 | Request::Builtin(
-                    Chr | Comb | Gcd | Index | Lcm | Len | Ord | PowMod | ToInt | ToStr
+                    Chr | Comb | Gcd | Index | Lcm | Len | Ord | PowMod | ToFloat | ToInt | ToStr
                 )
                 | Request::Method(Method::Get | Method::Index | Method::Count | Method::Find)
         );
@@ -87,6 +87,9 @@ impl Specialiser<'_> {
         self.runtime.machine.reset();
         let operands: Vec<Value> =
             operands.iter().map(|v| self.realise(v)).collect::<Option<_>>()?;
+        // A missing key of a defaultdict runs the rules' own code.
+        (!operands.iter().any(|&it| self.rules.heap.is_dict_of(DictKind::Default, it)))
+            .then_some(())?;
         let result = request.perform(&mut self.runtime.machine, &operands).ok()?;
         self.symbolise(result)
     }
@@ -95,7 +98,19 @@ impl Specialiser<'_> {
         match value {
             Val::Word(word) if word.frozen => {
                 use Tag::{Bool, Dict, FrozenSet, Int, List, Set, Str, Tuple};
-                let known = [Int, Bool, Tag::None, Str, Tuple, List, Set, FrozenSet, Dict];
+                let known = [
+                    Int,
+                    Bool,
+                    Tag::None,
+                    Tag::Big,
+                    Tag::Float,
+                    Str,
+                    Tuple,
+                    List,
+                    Set,
+                    FrozenSet,
+                    Dict,
+                ];
                 let tag = self.tag_among(value, &known)?;
                 Some(Value { tag, word: self.code.single(word.word)? })
             }
@@ -120,9 +135,13 @@ impl Specialiser<'_> {
                 let items = items.into_iter().map(|item| self.symbolise(item));
                 Some(Val::Fixed(value.tag, items.collect::<Option<_>>()?))
             }
-            Tag::Int | Tag::Bool | Tag::None | Tag::Verdict | Tag::Str | Tag::Tuple => {
-                Some(self.constant(value))
-            }
+            Tag::Int
+            | Tag::Bool
+            | Tag::None
+            | Tag::Verdict
+            | Tag::Float
+            | Tag::Str
+            | Tag::Tuple => Some(self.constant(value)),
             _ => ((value.word as usize) < heap.floor).then(|| self.constant(value)),
         }
     }

@@ -70,6 +70,7 @@ const DEEPEST: usize = 4;
 
 pub const SEQUENCES: [Tag; 3] = [Tag::Tuple, Tag::Str, Tag::List];
 pub const INTS: Interval = tags(Tag::Int, Tag::Bool);
+pub const NUMBERS: Interval = tags(Tag::Int, Tag::Float);
 pub const SCALARS: Interval = tags(Tag::Int, Tag::Verdict);
 pub const ANY_TAG: Interval = tags(Tag::Int, Tag::Unbound);
 
@@ -159,6 +160,12 @@ impl Specialiser<'_> {
         self.tag_among(value, &[tag]).is_some()
     }
 
+    /// Whether the value has been seen to be a float or a large int. One of which nothing is known
+    /// is taken not to be, and the code fails if it is.
+    pub(super) fn is_wide(&self, value: &Val) -> bool {
+        tags(Tag::Big, Tag::Float).contains(self.tags_of(value).hi)
+    }
+
     /// The value's word, if it is sure to be an int or a bool.
     pub(super) fn as_int(&self, value: &Val) -> Option<Atom> {
         let Val::Word(word) = value else { return None };
@@ -198,10 +205,16 @@ impl Specialiser<'_> {
         let heap = &self.rules.heap;
         let mut item = Item { word: Interval::only(value.word), ..Item::plain(value.tag) };
         let run = match value.tag {
-            Tag::Int | Tag::Bool | Tag::None | Tag::Verdict | Tag::Unbound => return item.into(),
+            Tag::Int
+            | Tag::Bool
+            | Tag::None
+            | Tag::Verdict
+            | Tag::Big
+            | Tag::Float
+            | Tag::Unbound => return item.into(),
             Tag::Range => return Item { items: Item::plain(Tag::Int).many(), ..item }.into(),
             Tag::Str | Tag::Tuple if depth < DEEPEST => value.run(),
-            Tag::List | Tag::Set | Tag::FrozenSet | Tag::Dict if depth < DEEPEST => {
+            Tag::List | Tag::Deque | Tag::Set | Tag::FrozenSet | Tag::Dict if depth < DEEPEST => {
                 heap.contents(value)
             }
             _ => return Item { items: Items::Unknown, ..item }.into(),
@@ -210,7 +223,8 @@ impl Specialiser<'_> {
             return Rc::clone(known);
         }
         item.len = Interval::only(run.len as i64);
-        item.items = self.summarise(heap.items(run), depth + 1);
+        item.items =
+            self.summarise(heap.items(run).filter(|item| item.tag != Tag::Unbound), depth + 1);
         let item = Rc::new(item);
         self.lessons.constants.insert(value, Rc::clone(&item));
         item

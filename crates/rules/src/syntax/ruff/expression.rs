@@ -1,14 +1,17 @@
 //! Ruff's expressions as ours.
 
+use num_integer::Integer;
 use ruff_python_ast as ast;
 use ruff_text_size::Ranged;
 use winnable_core::Result;
 
 use super::{Converter, Dialect};
 use crate::ir::{BinaryOp, CompareOp, UnaryOp};
+use crate::runtime::int::{MAX_INT_BITS, too_many_bits};
 use crate::syntax::{
-    Call, Clause, Collection, Conversion, Expr, ExprKind, Name, Parameter, Passing,
+    Call, Clause, Collection, Conversion, Expr, ExprKind, Name, ONLY_READ, Parameter, Passing,
 };
+use crate::{BigInt, Datum, Float};
 
 impl Converter<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
@@ -21,6 +24,16 @@ impl Converter<'_> {
 
     pub(super) fn optional(&mut self, expr: Option<&ast::Expr>) -> Result<Option<Expr>> {
         expr.map(|expr| self.expr(expr)).transpose()
+    }
+
+    /// What a `for` loops over.
+    pub(super) fn iterable(&mut self, iterable: &ast::Expr) -> Result<Expr> {
+        let (converted, span) = (self.expr(iterable)?, self.span(iterable));
+        Ok(if iterable.is_set_expr() {
+            Expr::call(Expr::name(ONLY_READ, span), vec![converted], span)
+        } else {
+            converted
+        })
     }
 
     fn boxed(&mut self, expr: &ast::Expr) -> Result<Box<Expr>> {
@@ -36,7 +49,7 @@ impl Converter<'_> {
         Ok(match expr {
             Py::NoneLiteral(_) => ExprKind::None,
             Py::BooleanLiteral(it) => ExprKind::Bool(it.value),
-            Py::NumberLiteral(it) => ExprKind::Int(self.number(it, false)?),
+            Py::NumberLiteral(it) => self.number(it, false)?,
             Py::StringLiteral(it) => ExprKind::Str(it.value.to_str().into()),
             Py::Name(it) => ExprKind::Name(it.id.to_string()),
             Py::FString(it) => self.f_string(it)?,
@@ -111,32 +124,39 @@ impl Converter<'_> {
         })
     }
 
-    fn number(&self, number: &ast::ExprNumberLiteral, negated: bool) -> Result<i64> {
+    fn number(&self, number: &ast::ExprNumberLiteral, negated: bool) -> Result<ExprKind> {
         let text = &self.source.text()[number.range()];
         let size = match &number.value {
-            ast::Number::Int(int) => int.as_u64().map(i128::from),
-            _ => match exact_int(text) {
-                Some(int) if self.dialect == Dialect::CommandLine => Some(int),
-                Some(int) => {
-                    return Err(self.refusal(number, "floats", &format!("write the int `{int}`")));
+            ast::Number::Int(int) => int.as_u64().map(BigInt::from).or_else(|| long_int(text)),
+            ast::Number::Float(float) => {
+                match exact_int(text).filter(|_| self.dialect == Dialect::CommandLine) {
+                    None => {
+                        return Ok(ExprKind::Number(Datum::Float(Float(if negated {
+                            -float
+                        } else {
+                            *float
+                        }))));
+                    }
+                    whole => whole,
                 }
-                None => {
-                    return Err(self.refusal(
-                        number,
-                        "floats",
-                        "work in ints: scale up, or use `//` and `isqrt`",
-                    ));
-                }
-            },
+            }
+            ast::Number::Complex { .. } => {
+                return Err(self.refusal(number, "complex numbers", "use a tuple of two ints"));
+            }
         };
-        let int = size.and_then(|size| i64::try_from(if negated { -size } else { size }).ok());
-        int.ok_or_else(|| self.error(number, "overflow: this number does not fit in 64 bits"))
+        let Some(size) = size.filter(|size| size.bits() <= MAX_INT_BITS) else {
+            return Err(self.error(number, too_many_bits().message()));
+        };
+        Ok(match Datum::from(if negated { -size } else { size }) {
+            Datum::Int(int) => ExprKind::Int(int),
+            long => ExprKind::Number(long),
+        })
     }
 
     fn unary(&mut self, unary: &ast::ExprUnaryOp) -> Result<ExprKind> {
         let op = match (unary.op, &*unary.operand) {
             (ast::UnaryOp::USub, ast::Expr::NumberLiteral(number)) => {
-                return self.number(number, true).map(ExprKind::Int);
+                return self.number(number, true);
             }
             (ast::UnaryOp::USub, _) => UnaryOp::Negate,
             (ast::UnaryOp::UAdd, _) => UnaryOp::Plus,
@@ -147,15 +167,6 @@ impl Converter<'_> {
     }
 
     fn binary(&mut self, binary: &ast::ExprBinOp) -> Result<ExprKind> {
-        if binary.op == ast::Operator::Pow
-            && matches!(&self.source.text()[binary.right.range()], "0.5" | ".5")
-        {
-            return Err(self.refusal(
-                binary,
-                "floats",
-                "use `isqrt(…)`, the square root rounded down",
-            ));
-        }
         let op = self.operator(binary.op, binary)?;
         Ok(ExprKind::Binary(op, Box::new([self.expr(&binary.left)?, self.expr(&binary.right)?])))
     }
@@ -174,13 +185,7 @@ impl Converter<'_> {
             Py::BitAnd => BinaryOp::BitAnd,
             Py::BitOr => BinaryOp::BitOr,
             Py::BitXor => BinaryOp::BitXor,
-            Py::Div => {
-                return Err(self.refusal(
-                    node,
-                    "`/`, which gives a float",
-                    "use `//`, which rounds down; `-(-a // b)` rounds up",
-                ));
-            }
+            Py::Div => BinaryOp::Div,
             Py::MatMult => return Err(self.refusal(node, "`@`", "use `*`")),
         })
     }
@@ -221,7 +226,7 @@ impl Converter<'_> {
                 }
                 Ok(Clause {
                     target: this.expr(&clause.target)?,
-                    iterable: this.expr(&clause.iter)?,
+                    iterable: this.iterable(&clause.iter)?,
                     conditions: this.exprs(&clause.ifs)?,
                 })
             });
@@ -349,17 +354,27 @@ impl Converter<'_> {
     }
 }
 
-/// The value of a float literal such as `2.5e9`, if it is whole. A huge one saturates.
-fn exact_int(literal: &str) -> Option<i128> {
+/// The value of an int literal, unless it is far too long.
+fn long_int(literal: &str) -> Option<BigInt> {
+    let literal = literal.replace('_', "").to_ascii_lowercase();
+    let prefixed = |(prefix, radix)| Some((literal.strip_prefix(prefix)?, radix));
+    let (digits, radix) =
+        [("0b", 2), ("0o", 8), ("0x", 16)].into_iter().find_map(prefixed).unwrap_or((&literal, 10));
+    (digits.len() as u64 <= 2 * MAX_INT_BITS)
+        .then(|| BigInt::parse_bytes(digits.as_bytes(), radix))?
+}
+
+/// The value of a float literal such as `2.5e9`, if it is whole. A huge one is just past the limit.
+fn exact_int(literal: &str) -> Option<BigInt> {
     let literal = literal.replace('_', "").to_ascii_lowercase();
     let (mantissa, exponent) = literal.split_once('e').unwrap_or((&literal, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+    let digits = long_int(&format!("{whole}{fraction}"))?;
     let exponent = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
-    let scale = 10i128.saturating_pow(u32::try_from(exponent.abs()).ok()?);
+    let scale = BigInt::from(10).pow(exponent.unsigned_abs().min(MAX_INT_BITS) as u32);
     if exponent >= 0 {
-        Some(digits.saturating_mul(scale))
+        Some(digits * scale)
     } else {
-        (digits % scale == 0).then(|| digits / scale)
+        digits.is_multiple_of(&scale).then(|| digits / scale)
     }
 }

@@ -8,7 +8,7 @@ use crate::ir::{CompareOp, Span};
 use crate::syntax::{Clause, Collection, Expr, ExprKind, Name, Stmt, StmtKind};
 
 /// The built-in types that a sequence pattern matches.
-const SEQUENCES: [&str; 3] = ["%tuple", "%list", "%range"];
+const SEQUENCES: [&str; 4] = ["%tuple", "%list", "%range", "%deque"];
 
 /// What a pattern asks of its subject. As in CPython, no name is bound until all the tests hold.
 #[derive(Default)]

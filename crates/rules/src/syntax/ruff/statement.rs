@@ -73,7 +73,7 @@ impl Converter<'_> {
             },
             Py::For(it) if !it.is_async => StmtKind::For {
                 target: self.expr(&it.target)?,
-                iterable: self.expr(&it.iter)?,
+                iterable: self.iterable(&it.iter)?,
                 body: self.block(&it.body)?,
                 otherwise: self.block(&it.orelse)?,
             },

@@ -1,0 +1,230 @@
+//! Finds the cells that some values reach, to slide them together or to carry them out of the arena.
+//!
+//! Every value's cells are one run, and a container's header holds its other runs as tuples. So one
+//! walk serves all types. Runs may overlap, since slices share cells, and they still do afterwards.
+
+use foldhash::HashSet;
+use winnable_core::{Reservation, Result};
+
+use super::{Heap, Run, Tag, Value, deque, dict, set};
+
+/// A run of no more plain items than this is cheaper to note twice than to remember.
+const SHORT: usize = 8;
+
+/// The cells that a value points to.
+fn cells_of(value: Value) -> Option<Run> {
+    let len = match value.tag {
+        Tag::Big | Tag::Str | Tag::Tuple | Tag::Split => return Some(value.run()),
+        Tag::Again => 1,
+        Tag::List | Tag::Gain | Tag::Named => 2,
+        Tag::Range | Tag::LongRange => 3,
+        Tag::Deque => deque::HEADER,
+        Tag::Set | Tag::FrozenSet => set::HEADER,
+        Tag::Dict | Tag::Keys | Tag::Values | Tag::Items => dict::HEADER,
+        Tag::Int
+        | Tag::Bool
+        | Tag::None
+        | Tag::Verdict
+        | Tag::Float
+        | Tag::Iterator
+        | Tag::Unbound => return None,
+    };
+    Some(Run { start: value.word as usize, len })
+}
+
+/// The cells in use, as they would lie with no gaps between those from `base` up.
+pub(crate) struct Survivors {
+    base: usize,
+    /// In order and apart, each with its new start.
+    runs: Vec<(Run, usize)>,
+    end: usize,
+    has_iterator: bool,
+    _reservation: Reservation,
+}
+
+impl Survivors {
+    /// The value as it will be once its cells have moved.
+    pub fn moved(&self, value: Value) -> Value {
+        let Some(Run { start, .. }) = cells_of(value).filter(|cells| cells.start > self.base)
+        else {
+            return value;
+        };
+        let new = match self.runs[..self.runs.partition_point(|(run, _)| run.start <= start)].last()
+        {
+            Some((run, new)) => (new + (start - run.start).min(run.len)).max(self.base),
+            None => self.base,
+        };
+        Value { word: value.word - (start - new) as i64, ..value }
+    }
+}
+
+/// A value with its cells, but for the constants among them, as they would lie just above the floor.
+pub(crate) struct Parcel {
+    value: Value,
+    cells: Box<[Value]>,
+}
+
+impl Parcel {
+    /// For a value that outlives the arena's resets where it is.
+    pub fn of_lasting(value: Value) -> Self {
+        Self { value, cells: Box::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+}
+
+impl Heap {
+    /// Of the cells below `base`, it looks only inside the containers among the roots.
+    fn survivors(
+        &mut self,
+        base: usize,
+        mut pending: Vec<Value>,
+        old: &[Value],
+        freezes: bool,
+    ) -> Result<Survivors> {
+        let mut reservation = self.reservation("the search for values that are still in use");
+        let (mut runs, mut seen, mut has_iterator) = (Vec::new(), HashSet::default(), false);
+        let mut old = old.iter();
+        // While an old container is looked at, so are the runs in its header.
+        let mut forced = Vec::new();
+        loop {
+            let (value, is_forced) = match (forced.pop(), pending.last()) {
+                (Some(value), _) => (value, true),
+                (None, Some(_)) => (pending.pop().expect("there is a last"), false),
+                (None, None) => match old.next() {
+                    Some(&value) => (value, true),
+                    None => break,
+                },
+            };
+            has_iterator |= value.tag == Tag::Iterator;
+            let Some(cells) = cells_of(value).filter(|cells| is_forced || cells.cells().end > base)
+            else {
+                continue;
+            };
+            self.prepare_header(value, base, freezes);
+            let points = |item: &Value| item.tag == Tag::Iterator || cells_of(*item).is_some();
+            let is_flat = matches!(value.tag, Tag::Big | Tag::Str)
+                || (cells.len <= SHORT && !self.items(cells).any(|item| points(&item)));
+            reservation.make_room(&mut runs, 1)?;
+            if is_flat {
+                runs.push((cells, 0));
+            } else if seen.insert(cells.word()) {
+                runs.push((cells, 0));
+                self.spend_within_time(cells.len)?;
+                let stack =
+                    if is_forced && value.tag != Tag::Tuple { &mut forced } else { &mut pending };
+                for item in self.items(cells).filter(points) {
+                    reservation.make_room(stack, 1)?;
+                    stack.push(item);
+                }
+            }
+        }
+        runs.sort_unstable_by_key(|(run, _)| run.start);
+        runs.dedup_by(|(next, _), (run, _)| {
+            let touches = next.start <= run.cells().end;
+            if touches {
+                run.len = run.len.max(next.cells().end - run.start);
+            }
+            touches
+        });
+        let mut end = base;
+        for (run, new) in &mut runs {
+            *new = run.start.min(end);
+            end = end.max(*new + run.len);
+        }
+        Ok(Survivors { base, runs, end, has_iterator, _reservation: reservation })
+    }
+
+    /// Makes a list's header show its items as a tuple, and give up spare cells that may go.
+    fn prepare_header(&mut self, value: Value, base: usize, freezes: bool) {
+        let header = value.word as usize;
+        if matches!(value.tag, Tag::List | Tag::Deque) {
+            let items = self.contents(value);
+            self.tags[header] = Tag::Tuple;
+            if items.start + self.words[header + 1] as usize > base {
+                self.words[header + 1] = items.len as i64;
+                if value.tag == Tag::Deque {
+                    self.words[header + deque::SPARE] = 0;
+                }
+            }
+        }
+        if freezes
+            && matches!(
+                value.tag,
+                Tag::List
+                    | Tag::Deque
+                    | Tag::Set
+                    | Tag::Dict
+                    | Tag::Keys
+                    | Tag::Values
+                    | Tag::Items
+            )
+        {
+            self.tags[header + 1] = Self::FROZEN;
+        }
+    }
+
+    /// Frees the cells from `base` up that neither the roots nor an older container reach. The
+    /// caller must replace each root by its [`Survivors::moved`].
+    pub(crate) fn compact(&mut self, base: usize, roots: Vec<Value>) -> Result<Survivors> {
+        let mut containers = self.containers.take().unwrap_or_default();
+        let old = containers.partition_point(|container| (container.word as usize) < base);
+        let survivors = self.survivors(base, roots, &containers[..old], false);
+        if let Ok(survivors) = &survivors {
+            for &(run, new) in &survivors.runs {
+                for (from, to) in run.cells().zip(new..) {
+                    self.set(to, survivors.moved(self.get(from)));
+                }
+            }
+            self.top = survivors.end;
+            containers.retain_mut(|container| {
+                let header = container.word as usize;
+                let after = survivors.runs.partition_point(|(run, _)| run.start <= header);
+                *container = survivors.moved(*container);
+                after > 0 && survivors.runs[after - 1].0.cells().contains(&header)
+            });
+        }
+        self.containers = Some(containers);
+        survivors
+    }
+
+    /// Makes every container in the value refuse changes.
+    pub(crate) fn freeze_value(&mut self, value: Value) -> Result<()> {
+        if cells_of(value).is_some() {
+            self.survivors(self.floor, vec![value], &[], true).map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Freezes the value, and copies it out. `None` if there is an iterator in it.
+    pub(crate) fn pack(&mut self, value: Value) -> Result<Option<Parcel>> {
+        if cells_of(value).is_none() {
+            return Ok((value.tag != Tag::Iterator).then(|| Parcel::of_lasting(value)));
+        }
+        let survivors = self.survivors(self.floor, vec![value], &[], true)?;
+        let _copy =
+            self.reserve((survivors.end - self.floor) * size_of::<Value>(), "a cached result")?;
+        let cells = survivors.runs.iter().flat_map(|&(run, _)| self.items(run));
+        let cells = cells.map(|item| survivors.moved(item)).collect();
+        Ok((!survivors.has_iterator).then(|| Parcel { value: survivors.moved(value), cells }))
+    }
+
+    pub(crate) fn unpack_parcel(&mut self, parcel: &Parcel) -> Result<Value> {
+        if parcel.cells.is_empty() {
+            return Ok(parcel.value);
+        }
+        let (floor, start) = (self.floor, self.allocate(parcel.len())?);
+        let moved = |value: Value| match cells_of(value) {
+            Some(cells) if cells.start >= floor => {
+                Value { word: value.word + (start - floor) as i64, ..value }
+            }
+            _ => value,
+        };
+        self.spend(parcel.len());
+        (start..).zip(&parcel.cells).for_each(|(cell, &item)| self.set(cell, moved(item)));
+        Ok(moved(parcel.value))
+    }
+}
