@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use winnable_core::{Place, Source};
 
-pub use crate::operations::{BinaryOp, CompareOp, Method, RealFunction, UnaryOp};
+pub use crate::operations::{BinaryOp, CompareOp, PythonMethod, RealFunction, UnaryOp};
 use crate::runtime::Value;
 
 /// A range of bytes in one of [`Program::sources`].
@@ -168,7 +168,7 @@ pub enum ExprKind {
     Call(FunctionId, Vec<Expr>),
     Builtin(Builtin, Vec<Expr>),
     /// The receiver, then the arguments.
-    Method(Method, Vec<Expr>),
+    Method(PythonMethod, Vec<Expr>),
     /// Runs the statements, then evaluates the expression. They never return, yield or break out.
     Block(Block, Box<Expr>),
 }
@@ -266,7 +266,7 @@ pub enum Builtin {
     /// `(value, mask)`: whether the bit of the value's [`crate::runtime::Tag`] is set in the mask.
     HasTag,
 
-    /// `(method, arguments)`: the method with this index in [`Method::ALL`], on a tuple of its
+    /// `(method, arguments)`: the method with this index in [`PythonMethod::ALL`], on a tuple of its
     /// receiver and arguments.
     CallMethod,
     SetRecursionLimit,

@@ -92,11 +92,11 @@ macro_rules! methods {
     ($($variant:ident $name:literal $arguments:expr,)*) => {
         /// A method of a built-in type. What it does depends on the receiver, as in Python.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Method {
+        pub enum PythonMethod {
             $($variant,)*
         }
 
-        impl Method {
+        impl PythonMethod {
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub fn name(self) -> &'static str {

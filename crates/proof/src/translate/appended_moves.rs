@@ -4,7 +4,7 @@
 //! with its guard, its loop variables and the list's number. Nothing else may read such a list.
 
 use winnable_core::{Attempt, Stop};
-use winnable_rules::ir::{BinaryOp, ExprKind, Method, StmtKind};
+use winnable_rules::ir::{BinaryOp, ExprKind, PythonMethod, StmtKind};
 use winnable_rules::runtime::Tag;
 
 use super::iteration::Sink;
@@ -81,10 +81,10 @@ impl Translator<'_> {
         operands: &[Case],
     ) -> Attempt<()> {
         match operation {
-            Operation::Method(Method::Append) => {
+            Operation::Method(PythonMethod::Append) => {
                 self.append_move(Some(list), &true.into(), operands[1].clone().into())
             }
-            Operation::Method(Method::Extend) | Operation::InPlace(BinaryOp::Add) => {
+            Operation::Method(PythonMethod::Extend) | Operation::InPlace(BinaryOp::Add) => {
                 self.append_all(&operands[1], &true.into(), Some(list))?
             }
             _ => return Err(too_long()),

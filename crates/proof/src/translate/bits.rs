@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use winnable_core::Attempt;
-use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
+use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod};
 use winnable_rules::runtime::Tag;
 
 use super::arithmetic::flipped;
@@ -54,17 +54,17 @@ impl Translator<'_> {
             operands.iter().find_map(Case::as_constant).filter(|int| int.unsigned_abs() < 1 << 20);
         Ok(Some(match (operation, operands, small) {
             (
-                Operation::Method(method @ (Method::BitLength | Method::BitCount)),
+                Operation::Method(method @ (PythonMethod::BitLength | PythonMethod::BitCount)),
                 [int @ Case::Int(form)],
                 _,
             ) => {
                 if self.narrow(int)?.is_some() {
                     return Ok(None);
                 }
-                self.statistic(form, method == Method::BitLength)?
+                self.statistic(form, method == PythonMethod::BitLength)?
             }
             (
-                Operation::Method(Method::Count),
+                Operation::Method(PythonMethod::Count),
                 [Case::Text(Operation::Builtin(Builtin::Format), spelt), digit],
                 _,
             ) => match &spelt[..] {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use winnable_core::Attempt;
-use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
+use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::comparison::is_hashable;
@@ -123,12 +123,12 @@ impl Translator<'_> {
                 Value::int(items.len() as i64).into()
             }
             (
-                Operation::Builtin(Builtin::Index) | Operation::Method(Method::Get),
+                Operation::Builtin(Builtin::Index) | Operation::Method(PythonMethod::Get),
                 [Case::Known(dict), key, rest @ ..],
             ) if dict.tag == Tag::Dict && is_hashable(key) => {
                 let default = rest.first().cloned().unwrap_or(Case::Known(Value::NONE));
                 let has_default = matches!(operation, Operation::Method(_));
-                let values = checked(self.machine.method(Method::Values, &[*dict]))?;
+                let values = checked(self.machine.method(PythonMethod::Values, &[*dict]))?;
                 let entries = self.known_items(*dict)?.into_iter().zip(self.known_items(values)?);
                 self.look_up(key, entries.collect(), has_default.then_some(default.into()))?
             }
@@ -139,10 +139,13 @@ impl Translator<'_> {
                 let indices = (-(items.len() as i64)..items.len() as i64).map(Value::int);
                 self.look_up(index, indices.zip(items.iter().copied().cycle()).collect(), None)?
             }
-            (Operation::Method(method @ (Method::Count | Method::Index)), [container, wanted]) => {
+            (
+                Operation::Method(method @ (PythonMethod::Count | PythonMethod::Index)),
+                [container, wanted],
+            ) => {
                 let Some(items) = self.sequence(container) else { return Ok(None) };
                 let wanted = wanted.clone().into();
-                if method == Method::Index {
+                if method == PythonMethod::Index {
                     self.find(&items, &wanted)?
                 } else {
                     self.count(&items, &wanted)?
@@ -203,7 +206,7 @@ impl Translator<'_> {
     fn new_set(&mut self, members: &[Symbolic]) -> Attempt<Symbolic> {
         let set = self.allocate(Case::Items(Tag::Set, [].into()).into());
         for member in members {
-            self.apply(Operation::Method(Method::Add), &[set.clone(), member.clone()])?;
+            self.apply(Operation::Method(PythonMethod::Add), &[set.clone(), member.clone()])?;
         }
         Ok(set)
     }

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use winnable_core::Attempt;
-use winnable_rules::ir::{Builtin, Label, Method, Stmt, Stream, Var};
+use winnable_rules::ir::{Builtin, Label, PythonMethod, Stmt, Stream, Var};
 use winnable_rules::runtime::Tag;
 
 use super::comparison::tag;
@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
                 self.round(frame, *label, body)?;
             }
             Sink::List(list) => {
-                drop(self.apply(Operation::Method(Method::Append), &[list.clone(), value])?)
+                drop(self.apply(Operation::Method(PythonMethod::Append), &[list.clone(), value])?)
             }
             Sink::First(activation) => self.jump(Target::End(*activation), value),
         }

@@ -1,7 +1,7 @@
 //! Changes to lists and sets.
 
 use winnable_core::Attempt;
-use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method};
+use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::comparison::{is_hashable, tag};
@@ -20,7 +20,7 @@ impl Translator<'_> {
                     cases.iter().cloned().map(Symbolic::from).collect();
                 if matches!(
                     operation,
-                    Operation::InPlace(BinaryOp::Add) | Operation::Method(Method::Extend)
+                    Operation::InPlace(BinaryOp::Add) | Operation::Method(PythonMethod::Extend)
                 ) {
                     operands[1] = this.extension(object, &cases[1])?;
                 }
@@ -62,7 +62,7 @@ impl Translator<'_> {
                 self.grow_list(list, operation, operands)?;
                 (Symbolic::none(), Case::Appended(list).into())
             }
-            (Operation::Method(Method::Add), [Case::Items(Tag::Set, members), new])
+            (Operation::Method(PythonMethod::Add), [Case::Items(Tag::Set, members), new])
                 if is_hashable(new)
                     || matches!(self.lower(new)?, Some(v) if self.collection(Tag::Set, &[v]).is_ok()) =>
             {
@@ -74,7 +74,10 @@ impl Translator<'_> {
                     Symbolic::choose(&is_there, &operands[0].clone().into(), &longer.into()),
                 )
             }
-            (Operation::Method(Method::Remove), [Case::Items(Tag::List, items), unwanted]) => {
+            (
+                Operation::Method(PythonMethod::Remove),
+                [Case::Items(Tag::List, items), unwanted],
+            ) => {
                 let index = self.find(items, &unwanted.clone().into())?;
                 return self.fork(index.cases().to_vec(), |this, index| {
                     this.change(

@@ -3,7 +3,7 @@
 
 use winnable_core::Attempt;
 use winnable_rules::Machine;
-use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, Method, UnaryOp};
+use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod, UnaryOp};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::value::MOST_PARTS;
@@ -21,7 +21,7 @@ pub(crate) enum Operation {
     InPlace(BinaryOp),
     Compare(CompareOp),
     Builtin(Builtin),
-    Method(Method),
+    Method(PythonMethod),
 }
 
 impl Operation {
@@ -38,7 +38,7 @@ impl Operation {
 
     /// Whether it may change its first operand.
     fn mutates(self) -> bool {
-        use {Builtin::*, Method::*};
+        use {Builtin::*, PythonMethod::*};
         matches!(
             self,
             Self::InPlace(_)
@@ -54,7 +54,7 @@ impl Operation {
     fn keeps(self, operand: usize) -> bool {
         match self {
             Self::Builtin(Builtin::Min | Builtin::Max | Builtin::NewDict) => true,
-            Self::Method(Method::Get) => operand > 0,
+            Self::Method(PythonMethod::Get) => operand > 0,
             _ => false,
         }
     }
@@ -62,7 +62,7 @@ impl Operation {
     /// Whether a container that it gives is a new one.
     fn creates(self) -> bool {
         use Builtin::{Index, Max, Min};
-        !matches!(self, Self::Builtin(Index | Min | Max) | Self::Method(Method::Get))
+        !matches!(self, Self::Builtin(Index | Min | Max) | Self::Method(PythonMethod::Get))
     }
 
     fn describe(self) -> String {
@@ -214,7 +214,7 @@ impl Translator<'_> {
             }
             (Operation::Binary(BinaryOp::Add), [left, right]) => left.is_text() && right.is_text(),
             (
-                Operation::Method(Method::Join),
+                Operation::Method(PythonMethod::Join),
                 [glue, Case::Items(Tag::Tuple | Tag::List, items)],
             ) => glue.is_text() && items.iter().all(is_text),
             _ => false,

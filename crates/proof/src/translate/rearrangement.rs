@@ -4,7 +4,7 @@
 //! its errors.
 
 use winnable_core::Attempt;
-use winnable_rules::ir::{BinaryOp, Builtin, Method};
+use winnable_rules::ir::{BinaryOp, Builtin, PythonMethod};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::comparison::tag;
@@ -24,7 +24,7 @@ enum Role {
 }
 
 fn roles(operation: Operation, operands: &[Case]) -> Option<&'static [Role]> {
-    use {Builtin::*, Method::*, Role::*};
+    use {Builtin::*, PythonMethod::*, Role::*};
     Some(match operation {
         Operation::Binary(BinaryOp::Mul) if operands[0].as_linear().is_some() => {
             &[Constant, Sequence]

@@ -6,7 +6,7 @@ use super::Machine;
 use super::combinatorics::Selections;
 
 use super::iterators::Iterator;
-use crate::ir::{Builtin, Method};
+use crate::ir::{Builtin, PythonMethod};
 use crate::runtime::{Bounds, DictKind, Heap, Run, Tag, Value};
 
 impl Machine {
@@ -75,7 +75,7 @@ impl Machine {
             ShallowCopy => self.shallow_copy(arguments[0]),
             DeepCopy => self.deep_copy(arguments[0], &mut Default::default()),
             CallMethod => {
-                self.call_method(Method::ALL[arguments[0].word as usize], arguments[1].run())
+                self.call_method(PythonMethod::ALL[arguments[0].word as usize], arguments[1].run())
             }
             SetRecursionLimit => {
                 heap.legacy.recursion_limit =

@@ -4,13 +4,15 @@ use foldhash::HashMap;
 use winnable_core::{Error, Result};
 
 use super::Machine;
-use crate::ir::Method;
+use crate::ir::PythonMethod;
 use crate::runtime::{Tag, Value};
 
 impl Machine {
     pub(super) fn shallow_copy(&mut self, value: Value) -> Result<Value> {
         match value.tag {
-            Tag::List | Tag::Set | Tag::Dict | Tag::Deque => self.method(Method::Copy, &[value]),
+            Tag::List | Tag::Set | Tag::Dict | Tag::Deque => {
+                self.method(PythonMethod::Copy, &[value])
+            }
             Tag::Iterator | Tag::Keys | Tag::Values | Tag::Items => {
                 Err(Error::input(format!("{} cannot be copied", value.type_name())))
             }

@@ -3,7 +3,7 @@
 use winnable_core::{Error, Result};
 
 use super::Machine;
-use crate::ir::{BinaryOp, FunctionId, Method};
+use crate::ir::{BinaryOp, FunctionId, PythonMethod};
 use crate::runtime::{DictKind, Tag, Value};
 
 impl Machine {
@@ -34,18 +34,20 @@ impl Machine {
     /// `None` if there is no such method.
     pub(super) fn dict_method(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         dict: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
         let (kind, default) = (self.heap.dict_kind(dict), arguments.get(1).copied());
         Ok(Some(match (method, arguments) {
-            (Method::Get | Method::SetDefault | Method::Pop, &[key, ..]) => {
+            (PythonMethod::Get | PythonMethod::SetDefault | PythonMethod::Pop, &[key, ..]) => {
                 match (self.heap.find(dict, key)?, method) {
-                    (Some(entry), Method::Pop) => self.heap.remove_entry(dict, entry)?[1],
+                    (Some(entry), PythonMethod::Pop) => self.heap.remove_entry(dict, entry)?[1],
                     (Some(entry), _) => self.heap.value_at(dict, entry),
-                    (None, Method::Pop) => default.ok_or_else(|| self.heap.absent(key, dict))?,
-                    (None, Method::Get) => {
+                    (None, PythonMethod::Pop) => {
+                        default.ok_or_else(|| self.heap.absent(key, dict))?
+                    }
+                    (None, PythonMethod::Get) => {
                         self.heap.note_survey(dict).map(|()| default.unwrap_or(Value::NONE))?
                     }
                     (None, _) => {
@@ -54,7 +56,7 @@ impl Machine {
                     }
                 }
             }
-            (Method::PopItem, _) if arguments.is_empty() || kind == DictKind::Ordered => {
+            (PythonMethod::PopItem, _) if arguments.is_empty() || kind == DictKind::Ordered => {
                 let entry = match arguments.first() {
                     Some(&last) if !self.heap.truth(last) => {
                         self.heap.keys(dict).next().map(|first| first.0)
@@ -65,7 +67,7 @@ impl Machine {
                     self.heap.remove_entry(dict, entry.ok_or_else(|| dict.nothing_to_pop())?)?;
                 self.heap.new_tuple(&item)?
             }
-            (Method::MoveToEnd, &[key, ..]) if kind == DictKind::Ordered => {
+            (PythonMethod::MoveToEnd, &[key, ..]) if kind == DictKind::Ordered => {
                 let [key, value] = self.heap.remove_entry(dict, self.heap.entry(dict, key)?)?;
                 let to_front = default.is_some_and(|last| !self.heap.truth(last));
                 let later = to_front.then(|| self.copy_dict(dict)).transpose()?;
@@ -74,17 +76,19 @@ impl Machine {
                 later.into_iter().try_for_each(|later| self.heap.merge(dict, later))?;
                 Value::NONE
             }
-            (Method::Keys, _) => Value { tag: Tag::Keys, ..dict },
-            (Method::Values, _) => Value { tag: Tag::Values, ..dict },
-            (Method::Items, _) => Value { tag: Tag::Items, ..dict },
-            (Method::Copy, _) => self.copy_dict(dict)?,
-            (Method::Clear, _) => self.heap.clear_dict(dict).map(|()| Value::NONE)?,
-            (Method::Update | Method::Subtract, [] | [_]) if kind == DictKind::Counter => {
-                let op = if method == Method::Update { BinaryOp::Add } else { BinaryOp::Sub };
+            (PythonMethod::Keys, _) => Value { tag: Tag::Keys, ..dict },
+            (PythonMethod::Values, _) => Value { tag: Tag::Values, ..dict },
+            (PythonMethod::Items, _) => Value { tag: Tag::Items, ..dict },
+            (PythonMethod::Copy, _) => self.copy_dict(dict)?,
+            (PythonMethod::Clear, _) => self.heap.clear_dict(dict).map(|()| Value::NONE)?,
+            (PythonMethod::Update | PythonMethod::Subtract, [] | [_])
+                if kind == DictKind::Counter =>
+            {
+                let op = if method == PythonMethod::Update { BinaryOp::Add } else { BinaryOp::Sub };
                 arguments.iter().try_for_each(|&other| self.count_items(op, dict, other))?;
                 Value::NONE
             }
-            (Method::Update, [] | [_]) => {
+            (PythonMethod::Update, [] | [_]) => {
                 arguments.iter().try_for_each(|&other| self.update_dict(dict, other))?;
                 Value::NONE
             }

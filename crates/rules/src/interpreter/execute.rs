@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use winnable_core::{Error, Result};
 
 use super::{Cursor, Machine};
-use crate::ir::{Expr, ExprKind, Label, Method, Stmt, StmtKind, Stream, Var};
+use crate::ir::{Expr, ExprKind, Label, PythonMethod, Stmt, StmtKind, Stream, Var};
 use crate::runtime::{Tag, Value};
 
 /// How a statement ended. A returned or yielded value is in [`Machine::passed`].
@@ -43,9 +43,10 @@ impl Machine {
                     continue;
                 }
                 // The body of every comprehension.
-                StmtKind::Eval(Expr { kind: ExprKind::Method(Method::Append, operands), span })
-                    if let Some(list @ Value { tag: Tag::List, .. }) = self.quick(&operands[0]) =>
-                {
+                StmtKind::Eval(Expr {
+                    kind: ExprKind::Method(PythonMethod::Append, operands),
+                    span,
+                }) if let Some(list @ Value { tag: Tag::List, .. }) = self.quick(&operands[0]) => {
                     let item = self.evaluate(&operands[1])?;
                     self.heap.append(list, item).map_err(|error| self.located(error, *span))?;
                     continue;

@@ -4,38 +4,39 @@ use winnable_core::{Error, Result};
 
 use super::Machine;
 
-use crate::ir::{BinaryOp, Builtin, Method};
+use crate::ir::{BinaryOp, Builtin, PythonMethod};
 use crate::runtime::{Bounds, Run, Tag, Value};
 
 impl Machine {
     /// The receiver is the first argument.
-    pub fn method(&mut self, method: Method, arguments: &[Value]) -> Result<Value> {
+    pub fn method(&mut self, method: PythonMethod, arguments: &[Value]) -> Result<Value> {
         self.tick()?;
         let (receiver, arguments) = (arguments[0], &arguments[1..]);
         let value = match (receiver.tag, method) {
-            (Tag::Int | Tag::Bool, Method::BitCount) => {
+            (Tag::Int | Tag::Bool, PythonMethod::BitCount) => {
                 Some(Value::int(receiver.word.unsigned_abs().count_ones().into()))
             }
-            (Tag::Int | Tag::Bool, Method::BitLength) => {
+            (Tag::Int | Tag::Bool, PythonMethod::BitLength) => {
                 Some(Value::int((64 - receiver.word.unsigned_abs().leading_zeros()).into()))
             }
-            (Tag::Big, Method::BitCount) => {
+            (Tag::Big, PythonMethod::BitCount) => {
                 Some(Value::int(self.heap.big(receiver).magnitude().count_ones() as i64))
             }
-            (Tag::Big, Method::BitLength) => {
+            (Tag::Big, PythonMethod::BitLength) => {
                 Some(Value::int(self.heap.big(receiver).bits() as i64))
             }
-            (Tag::Float, Method::IsInteger) => {
+            (Tag::Float, PythonMethod::IsInteger) => {
                 receiver.as_float().map(|float| Value::bool(float.fract() == 0.0))
             }
-            (Tag::Str, Method::Join) => Some(
+            (Tag::Str, PythonMethod::Join) => Some(
                 self.items(arguments[0])
                     .and_then(|pieces| self.heap.join(receiver.run(), pieces))?,
             ),
             (Tag::Str, _) => self.heap.string_method(method, receiver, arguments)?,
-            (Tag::Tuple | Tag::List | Tag::Deque | Tag::Range, Method::Count | Method::Index) => {
-                self.search(method, receiver, arguments)?
-            }
+            (
+                Tag::Tuple | Tag::List | Tag::Deque | Tag::Range,
+                PythonMethod::Count | PythonMethod::Index,
+            ) => self.search(method, receiver, arguments)?,
             (Tag::List, _) => self.list_method(method, receiver, arguments)?,
             (Tag::Deque, _) => self.deque_method(method, receiver, arguments)?,
             (Tag::Set | Tag::FrozenSet | Tag::Keys | Tag::Items, _) => {
@@ -49,12 +50,12 @@ impl Machine {
 
     fn search(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         sequence: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
         let (cells, item) = (self.items(sequence)?, arguments[0]);
-        if method == Method::Count {
+        if method == PythonMethod::Count {
             let (mut rest, mut count) = (cells, 0);
             while let Some(index) = self.heap.position(rest, item)? {
                 (rest, count) = (rest.part(index + 1, rest.len), count + 1);
@@ -73,28 +74,30 @@ impl Machine {
 
     fn list_method(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         list: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
         let heap = &mut self.heap;
         match (method, arguments) {
-            (Method::Append, &[item]) => heap.append(list, item)?,
-            (Method::Extend, &[items]) => _ = self.in_place(BinaryOp::Add, list, items)?,
-            (Method::Insert, &[index, item]) => {
+            (PythonMethod::Append, &[item]) => heap.append(list, item)?,
+            (PythonMethod::Extend, &[items]) => _ = self.in_place(BinaryOp::Add, list, items)?,
+            (PythonMethod::Insert, &[index, item]) => {
                 heap.insert(list, index.int_for("an index")?, item)?
             }
-            (Method::Pop, []) => return heap.pop(list, Value::int(-1)).map(Some),
-            (Method::Pop, &[index]) => return heap.pop(list, index).map(Some),
-            (Method::Remove, &[item]) => {
+            (PythonMethod::Pop, []) => return heap.pop(list, Value::int(-1)).map(Some),
+            (PythonMethod::Pop, &[index]) => return heap.pop(list, index).map(Some),
+            (PythonMethod::Remove, &[item]) => {
                 let index = heap
                     .position(heap.contents(list), item)?
                     .ok_or_else(|| heap.absent(item, list))?;
                 heap.pop(list, Value::int(index as i64))?;
             }
-            (Method::Reverse, _) => heap.reverse(list)?,
-            (Method::Clear, _) => heap.splice(list, 0, heap.contents(list).len, Run::default())?,
-            (Method::Copy, _) => return self.builtin(Builtin::ToList, &[list]).map(Some),
+            (PythonMethod::Reverse, _) => heap.reverse(list)?,
+            (PythonMethod::Clear, _) => {
+                heap.splice(list, 0, heap.contents(list).len, Run::default())?
+            }
+            (PythonMethod::Copy, _) => return self.builtin(Builtin::ToList, &[list]).map(Some),
             _ => return Ok(None),
         }
         Ok(Some(Value::NONE))
@@ -102,11 +105,11 @@ impl Machine {
 
     fn deque_method(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         deque: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
-        use Method::*;
+        use PythonMethod::*;
         let (heap, at_left) = (&mut self.heap, matches!(method, AppendLeft | ExtendLeft | PopLeft));
         let items = heap.contents(deque);
         match (method, arguments) {
@@ -145,7 +148,7 @@ impl Machine {
     }
 
     /// A method whose arguments were counted only as the call was made.
-    pub(super) fn call_method(&mut self, method: Method, arguments: Run) -> Result<Value> {
+    pub(super) fn call_method(&mut self, method: PythonMethod, arguments: Run) -> Result<Value> {
         let _copy =
             self.heap.reserve(arguments.len * size_of::<Value>(), "the arguments of a call")?;
         let arguments: Vec<Value> = self.heap.items(arguments).collect();
@@ -160,8 +163,8 @@ impl Machine {
 }
 
 #[cold]
-fn no_such_method(method: Method, receiver: Value, arguments: usize) -> Error {
-    use Method::*;
+fn no_such_method(method: PythonMethod, receiver: Value, arguments: usize) -> Error {
+    use PythonMethod::*;
     let with = match method {
         Count | Pop | PopItem | Update => format!(" that takes {arguments} arguments"),
         _ => String::new(),

@@ -3,18 +3,18 @@
 use winnable_core::Result;
 
 use super::Machine;
-use crate::ir::{BinaryOp, CompareOp, Method};
+use crate::ir::{BinaryOp, CompareOp, PythonMethod};
 use crate::runtime::{DictKind, Tag, Value};
 
 impl Machine {
     /// `None` if there is no such method.
     pub(super) fn set_method(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         set: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
-        use Method::*;
+        use PythonMethod::*;
         let op = match method {
             Intersection | IntersectionUpdate => BinaryOp::BitAnd,
             Difference | DifferenceUpdate => BinaryOp::Sub,

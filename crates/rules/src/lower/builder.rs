@@ -8,8 +8,8 @@ use winnable_core::Result;
 
 use super::{BindingId, Lowerer};
 use crate::ir::{
-    BinaryOp, Block, Builtin, CompareOp, Expr, ExprKind, Function, FunctionId, Label, Method, Span,
-    Stmt, StmtKind, Var,
+    BinaryOp, Block, Builtin, CompareOp, Expr, ExprKind, Function, FunctionId, Label, PythonMethod,
+    Span, Stmt, StmtKind, Var,
 };
 use crate::runtime::Value;
 
@@ -185,7 +185,7 @@ pub(super) fn builtin(builtin: Builtin, arguments: impl Into<Vec<Expr>>, span: S
     Expr { kind: ExprKind::Builtin(builtin, arguments.into()), span }
 }
 
-pub(super) fn method(method: Method, arguments: impl Into<Vec<Expr>>, span: Span) -> Expr {
+pub(super) fn method(method: PythonMethod, arguments: impl Into<Vec<Expr>>, span: Span) -> Expr {
     Expr { kind: ExprKind::Method(method, arguments.into()), span }
 }
 

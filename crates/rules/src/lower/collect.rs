@@ -7,7 +7,7 @@ use super::builder::{builtin, method};
 use super::iterate::Body;
 use super::library::Known;
 use super::{Lowerer, Meaning};
-use crate::ir::{Builtin, Expr, Method, Span};
+use crate::ir::{Builtin, Expr, PythonMethod, Span};
 use crate::syntax::{self, Collection, ExprKind as Syntax};
 
 impl<'l> Lowerer<'l> {
@@ -47,9 +47,9 @@ impl<'l> Lowerer<'l> {
                 builtin(Builtin::SetItem, [vec![collected], entry].concat(), span)
             }
             (Collection::Set, member) => {
-                method(Method::Add, [collected, self.whole(member)?], span)
+                method(PythonMethod::Add, [collected, self.whole(member)?], span)
             }
-            (_, item) => method(Method::Append, [collected, self.whole(item)?], span),
+            (_, item) => method(PythonMethod::Append, [collected, self.whole(item)?], span),
         };
         self.emit_eval(addition);
         Ok(())

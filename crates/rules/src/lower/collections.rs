@@ -4,7 +4,7 @@ use winnable_core::Result;
 
 use super::Lowerer;
 use super::builder::{as_constant, builtin, constant, int, method};
-use crate::ir::{Builtin, Expr, ExprKind, FACTORY_NAME, Method, Span, UnaryOp};
+use crate::ir::{Builtin, Expr, ExprKind, FACTORY_NAME, PythonMethod, Span, UnaryOp};
 use crate::runtime::{Tag, Value};
 use crate::syntax::{self, Call, Collection, Def, ExprKind as Syntax, Name};
 
@@ -37,8 +37,8 @@ impl Lowerer<'_> {
             let set = this.settled(builtin(Builtin::NewSet, members, span));
             for item in &items[plain..] {
                 let (change, operand) = match &item.kind {
-                    Syntax::Starred(iterable) => (Method::Update, this.gathered(iterable)?),
-                    _ => (Method::Add, this.expr(item)?),
+                    Syntax::Starred(iterable) => (PythonMethod::Update, this.gathered(iterable)?),
+                    _ => (PythonMethod::Add, this.expr(item)?),
                 };
                 this.emit_eval(method(change, [set.clone(), operand], span));
             }
@@ -125,9 +125,9 @@ impl Lowerer<'_> {
         if !call.keywords.is_empty() {
             updates.push(self.keywords_as_dict(call, span).map(|named| self.settled(named))?);
         }
-        updates
-            .into_iter()
-            .for_each(|more| self.emit_eval(method(Method::Update, [dict.clone(), more], span)));
+        updates.into_iter().for_each(|more| {
+            self.emit_eval(method(PythonMethod::Update, [dict.clone(), more], span))
+        });
         Ok(())
     }
 
@@ -167,9 +167,9 @@ impl Lowerer<'_> {
         let maxlen = call.arguments.get(1).or(call.keyword("maxlen"));
         let maxlen = maxlen.map_or(Ok(constant(Value::NONE, span)), |maxlen| self.expr(maxlen))?;
         let deque = self.settled(builtin(Builtin::NewDeque, [maxlen], span));
-        items
-            .into_iter()
-            .for_each(|items| self.emit_eval(method(Method::Extend, [deque.clone(), items], span)));
+        items.into_iter().for_each(|items| {
+            self.emit_eval(method(PythonMethod::Extend, [deque.clone(), items], span))
+        });
         Ok(deque)
     }
 }

@@ -6,7 +6,7 @@ use super::builder::{binary, builtin, choice, compare, constant, method, read};
 use super::library::Known;
 use super::{Lowerer, Meaning};
 use crate::Verdict;
-use crate::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, Method, Span};
+use crate::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, PythonMethod, Span};
 use crate::runtime::{Tag, Value};
 use crate::syntax::{self, Collection, Conversion, ExprKind as Syntax};
 
@@ -151,9 +151,11 @@ impl Lowerer<'_> {
         let pieces = self.exprs(pieces)?;
         match <[Expr; 1]>::try_from(pieces) {
             Ok([only]) => Ok(only),
-            Err(pieces) => {
-                Ok(method(Method::Join, [self.string("", span)?, self.tuple(pieces, span)?], span))
-            }
+            Err(pieces) => Ok(method(
+                PythonMethod::Join,
+                [self.string("", span)?, self.tuple(pieces, span)?],
+                span,
+            )),
         }
     }
 

@@ -5,7 +5,7 @@ use winnable_core::Result;
 use super::builder::{builtin, compare, constant, int, method};
 
 use super::{Lowerer, Meaning};
-use crate::ir::{Builtin, CompareOp, Expr, Method, Span};
+use crate::ir::{Builtin, CompareOp, Expr, PythonMethod, Span};
 use crate::runtime::Value;
 use crate::syntax::{self, Call, Collection, ExprKind as Syntax, Name, Parameter};
 
@@ -76,19 +76,19 @@ impl Lowerer<'_> {
             return self.method_with_keywords(found, receiver, call, span);
         }
         self.check_arguments(&name.text, call, found.arguments(), &[], span)?;
-        if let (Method::Extend, [items]) = (found, &call.arguments[..])
+        if let (PythonMethod::Extend, [items]) = (found, &call.arguments[..])
             && self.is_fused(items)?
         {
             let list = self.settled(receiver);
             self.each_value(items, &mut |this, item, _| {
-                this.emit_eval(method(Method::Append, [list.clone(), item], span));
+                this.emit_eval(method(PythonMethod::Append, [list.clone(), item], span));
                 Ok(())
             })?;
             return Ok(constant(Value::NONE, span));
         }
         let mut arguments = vec![receiver];
         for argument in &call.arguments {
-            arguments.push(if found == Method::Join {
+            arguments.push(if found == PythonMethod::Join {
                 self.gathered(argument)?
             } else {
                 self.expr(argument)?
@@ -97,20 +97,26 @@ impl Lowerer<'_> {
         Ok(method(found, arguments, span))
     }
 
-    fn method_named(&self, name: &Name) -> Result<Method> {
-        Method::ALL.iter().copied().find(|method| method.name() == name.text).ok_or_else(|| {
-            let error = self.error(name.span, format!("rules have no method `{}`", name.text));
-            error.suggest(
-                &name.text,
-                Method::ALL.iter().map(|method| method.name()).chain(IN_PYTHON).chain(["sort"]),
-            )
-        })
+    fn method_named(&self, name: &Name) -> Result<PythonMethod> {
+        PythonMethod::ALL.iter().copied().find(|method| method.name() == name.text).ok_or_else(
+            || {
+                let error = self.error(name.span, format!("rules have no method `{}`", name.text));
+                error.suggest(
+                    &name.text,
+                    PythonMethod::ALL
+                        .iter()
+                        .map(|method| method.name())
+                        .chain(IN_PYTHON)
+                        .chain(["sort"]),
+                )
+            },
+        )
     }
 
     /// With a `*` among the receiver and the arguments.
     fn spread_method(
         &mut self,
-        found: Method,
+        found: PythonMethod,
         all: &[syntax::Expr],
         call: &Call,
         span: Span,
@@ -122,32 +128,32 @@ impl Lowerer<'_> {
 
     fn method_with_keywords(
         &mut self,
-        found: Method,
+        found: PythonMethod,
         receiver: Expr,
         call: &Call,
         span: Span,
     ) -> Result<Expr> {
         let parameters = match found {
-            Method::Format => {
+            PythonMethod::Format => {
                 let numbered = self.all_settled(&call.arguments)?;
                 let named = self.keywords_as_dict(call, span)?;
                 return Ok(method(
-                    Method::FormatMap,
+                    PythonMethod::FormatMap,
                     [vec![receiver, named], numbered].concat(),
                     span,
                 ));
             }
-            Method::Update => {
+            PythonMethod::Update => {
                 return self
                     .update(receiver, &call.arguments, call, span)
                     .map(|()| constant(Value::NONE, span));
             }
-            Method::Split | Method::RightSplit => {
+            PythonMethod::Split | PythonMethod::RightSplit => {
                 vec![("sep", Some(Syntax::None)), ("maxsplit", Some(Syntax::Int(-1)))]
             }
-            Method::SplitLines => vec![("keepends", None)],
-            Method::PopItem => vec![("last", None)],
-            Method::MoveToEnd => vec![("key", None), ("last", Some(Syntax::Bool(true)))],
+            PythonMethod::SplitLines => vec![("keepends", None)],
+            PythonMethod::PopItem => vec![("last", None)],
+            PythonMethod::MoveToEnd => vec![("key", None), ("last", Some(Syntax::Bool(true)))],
             _ => {
                 return self
                     .check_arguments(found.name(), call, found.arguments(), &[], span)

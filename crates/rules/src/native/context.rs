@@ -9,7 +9,7 @@ use winnable_core::{Budget, Error, Result};
 
 use super::code::Executable;
 use crate::interpreter::Mark;
-use crate::ir::{BinaryOp, Builtin, CompareOp, FunctionId, Method, Span};
+use crate::ir::{BinaryOp, Builtin, CompareOp, FunctionId, PythonMethod, Span};
 use crate::runtime::Value;
 use crate::{Cursor, Machine, Rules};
 
@@ -34,7 +34,7 @@ pub enum Request {
     InPlace(BinaryOp),
     Compare(CompareOp),
     Builtin(Builtin),
-    Method(Method),
+    Method(PythonMethod),
     Call(FunctionId),
     /// Gives a tuple of the targets' values.
     Unpack(usize, Option<usize>),

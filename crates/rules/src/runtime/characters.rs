@@ -5,7 +5,7 @@
 
 use winnable_core::{Error, Result};
 
-use crate::operations::Method;
+use crate::operations::PythonMethod;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -56,27 +56,27 @@ pub(super) fn ascii_number(text: &str) -> Result<String> {
 }
 
 /// `isdigit` and its kin.
-pub(super) fn is_all(method: Method, text: &str) -> Result<bool> {
+pub(super) fn is_all(method: PythonMethod, text: &str) -> Result<bool> {
     let has = |test: fn(char) -> bool| text.chars().any(test);
     // A title-case letter, such as `ǅ`, is of neither case.
     let has_title = || has(|c| !c.is_ascii() && !c.is_uppercase() && !c.to_lowercase().eq([c]));
     match method {
-        Method::IsAscii => return Ok(text.is_ascii()),
-        Method::IsSpace => return Ok(!text.is_empty() && text.chars().all(is_space)),
-        Method::IsUpper => {
+        PythonMethod::IsAscii => return Ok(text.is_ascii()),
+        PythonMethod::IsSpace => return Ok(!text.is_empty() && text.chars().all(is_space)),
+        PythonMethod::IsUpper => {
             return Ok(has(char::is_uppercase) && !has(char::is_lowercase) && !has_title());
         }
-        Method::IsLower => {
+        PythonMethod::IsLower => {
             return Ok(has(char::is_lowercase) && !has(char::is_uppercase) && !has_title());
         }
         _ => {}
     }
     for c in text.chars() {
         let fits = match (method, class(c)?) {
-            (Method::IsNumeric, Class::Ideograph) => return Err(unknown(c)),
-            (Method::IsAlnum, class) => class != Class::Other,
-            (Method::IsAlpha, class) => matches!(class, Class::Letter | Class::Ideograph),
-            (Method::IsDecimal, class) => matches!(class, Class::Decimal(_)),
+            (PythonMethod::IsNumeric, Class::Ideograph) => return Err(unknown(c)),
+            (PythonMethod::IsAlnum, class) => class != Class::Other,
+            (PythonMethod::IsAlpha, class) => matches!(class, Class::Letter | Class::Ideograph),
+            (PythonMethod::IsDecimal, class) => matches!(class, Class::Decimal(_)),
             (_, class) => matches!(class, Class::Decimal(_) | Class::Digit),
         };
         if !fits {

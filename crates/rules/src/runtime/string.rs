@@ -5,7 +5,7 @@ use winnable_core::{Error, Result};
 
 use super::characters::{self, is_all, swap_case};
 use super::{Bounds, Heap, Run, Tag, Value, substring};
-use crate::operations::Method;
+use crate::operations::PythonMethod;
 
 impl Heap {
     /// Where `needle` first starts within `text`.
@@ -73,11 +73,11 @@ impl Heap {
     /// `None` if strings have no such method.
     pub(crate) fn string_method(
         &mut self,
-        method: Method,
+        method: PythonMethod,
         string: Value,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
-        use Method::*;
+        use PythonMethod::*;
         let call = Call { method, text: string.run(), arguments };
         // These gather their pieces outside the arena.
         let gathers = matches!(method, Count | Split | RightSplit | Replace);
@@ -116,10 +116,10 @@ impl Heap {
     fn search(&self, call: Call) -> Result<Value> {
         let (needle, window) = (call.string(0)?, call.window()?);
         let found = window.and_then(|window| match call.method {
-            Method::Count => {
+            PythonMethod::Count => {
                 Some(self.disjoint_occurrences(window, needle, usize::MAX, false).len())
             }
-            Method::Find | Method::Index => {
+            PythonMethod::Find | PythonMethod::Index => {
                 Some(self.find_text(window, needle)? + window.start - call.text.start)
             }
             _ => Some(
@@ -128,8 +128,8 @@ impl Heap {
         });
         match (found, call.method) {
             (Some(found), _) => Ok(Value::int(found as i64)),
-            (None, Method::Count) => Ok(Value::int(0)),
-            (None, Method::Find | Method::RightFind) => Ok(Value::int(-1)),
+            (None, PythonMethod::Count) => Ok(Value::int(0)),
+            (None, PythonMethod::Find | PythonMethod::RightFind) => Ok(Value::int(-1)),
             (None, _) => Err(self.absent(Value::str(needle), Value::str(call.text))),
         }
     }
@@ -148,7 +148,8 @@ impl Heap {
         let choices =
             if given.tag == Tag::Tuple { self.items(given.run()).collect() } else { vec![given] };
         for affix in choices {
-            let (affix, at_start) = (call.as_string(affix)?, call.method == Method::StartsWith);
+            let (affix, at_start) =
+                (call.as_string(affix)?, call.method == PythonMethod::StartsWith);
             if window.is_some_and(|window| self.without_affix(window, affix, at_start).is_some()) {
                 return Ok(true);
             }
@@ -165,12 +166,12 @@ impl Heap {
         };
         let words = self.words(call.text);
         self.spend(words.len());
-        let from = if call.method == Method::RightStrip {
+        let from = if call.method == PythonMethod::RightStrip {
             0
         } else {
             words.iter().take_while(goes).count()
         };
-        let trailing = if call.method == Method::LeftStrip {
+        let trailing = if call.method == PythonMethod::LeftStrip {
             0
         } else {
             words[from..].iter().rev().take_while(goes).count()
@@ -179,7 +180,7 @@ impl Heap {
     }
 
     fn split(&mut self, call: Call) -> Result<Value> {
-        let (most, from_right) = (call.most(1)?, call.method == Method::RightSplit);
+        let (most, from_right) = (call.most(1)?, call.method == PythonMethod::RightSplit);
         let pieces = match call.given(0) {
             Some(_) => self.pieces(call.text, call.separator()?, most, from_right),
             None => self.words_of(call.text, most, from_right),
@@ -222,7 +223,8 @@ impl Heap {
     }
 
     fn partition(&mut self, call: Call) -> Result<Value> {
-        let (separator, from_right) = (call.separator()?, call.method == Method::RightPartition);
+        let (separator, from_right) =
+            (call.separator()?, call.method == PythonMethod::RightPartition);
         let empty = Value::str(Run::default());
         self.new_tuple(&match self.pieces(call.text, separator, 1, from_right)[..] {
             [before, after] => [before, Value::str(separator), after],
@@ -235,12 +237,12 @@ impl Heap {
         let width = call.arguments[0].int_for("a width")?.max(0) as usize;
         let fill = match call.arguments.get(1) {
             Some(&fill) => self.code_point(fill, "the fill")?,
-            None => i64::from(if call.method == Method::ZeroFill { b'0' } else { b' ' }),
+            None => i64::from(if call.method == PythonMethod::ZeroFill { b'0' } else { b' ' }),
         };
         let (text, padding) = (call.text, width.saturating_sub(call.text.len));
         let before = match call.method {
-            Method::LeftJustify => 0,
-            Method::Center => padding / 2 + (padding & width & 1),
+            PythonMethod::LeftJustify => 0,
+            PythonMethod::Center => padding / 2 + (padding & width & 1),
             _ => padding,
         };
         let padded = self.allocate_run(text.len + padding)?;
@@ -250,7 +252,7 @@ impl Heap {
             .words(text)
             .first()
             .is_some_and(|first| [b'+', b'-'].map(i64::from).contains(first));
-        if call.method == Method::ZeroFill && signed {
+        if call.method == PythonMethod::ZeroFill && signed {
             self.words.swap(padded.start, padded.start + before);
         }
         Ok(Value::str(padded))
@@ -267,7 +269,7 @@ impl Heap {
 /// A method called on a string.
 #[derive(Clone, Copy)]
 struct Call<'a> {
-    method: Method,
+    method: PythonMethod,
     text: Run,
     arguments: &'a [Value],
 }

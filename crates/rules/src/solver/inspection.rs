@@ -1,7 +1,7 @@
 //! What can be told of the rules from the operations that they use.
 
 use crate::Rules;
-use crate::ir::{Builtin, CompareOp, Expr, ExprKind, Method, Stmt, StmtKind};
+use crate::ir::{Builtin, CompareOp, Expr, ExprKind, PythonMethod, Stmt, StmtKind};
 use crate::runtime::{Heap, Run, Tag, Value};
 
 impl Rules {
@@ -39,7 +39,7 @@ pub(super) fn is_lenient(rules: &Rules) -> bool {
             | Builtin::CallMethod,
             _,
         )
-        | ExprKind::Method(Method::Format | Method::FormatMap, _) => true,
+        | ExprKind::Method(PythonMethod::Format | PythonMethod::FormatMap, _) => true,
         ExprKind::Const(value) => is_template(&rules.heap, *value),
         _ => false,
     };

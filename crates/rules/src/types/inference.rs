@@ -9,7 +9,7 @@ use winnable_core::{Budget, Meter, Reservation, Result};
 use super::classes::*;
 use super::{Container, Type, Types};
 use crate::ir::{
-    BinaryOp, Builtin, CompareOp, Expr, ExprKind, FunctionId, FunctionKind, Method, Program,
+    BinaryOp, Builtin, CompareOp, Expr, ExprKind, FunctionId, FunctionKind, Program, PythonMethod,
     RealFunction, Stmt, StmtKind, Stream, UnaryOp,
 };
 use crate::runtime::{Heap, Tag, Value};
@@ -389,7 +389,7 @@ impl Inference<'_> {
     fn binary(&mut self, op: BinaryOp, a: Class, b: Class, in_place: bool) -> Class {
         match op {
             BinaryOp::Add if in_place && self.classes.has(a, LIST) => {
-                self.method(Method::Extend, &[a, b])
+                self.method(PythonMethod::Extend, &[a, b])
             }
             // A character that is added to a string stays a character.
             BinaryOp::Add if self.classes.has(a, STRING) || self.classes.has(b, STRING) => {
@@ -509,8 +509,8 @@ impl Inference<'_> {
         }
     }
 
-    fn method(&mut self, method: Method, operands: &[Class]) -> Class {
-        use Method::*;
+    fn method(&mut self, method: PythonMethod, operands: &[Class]) -> Class {
+        use PythonMethod::*;
         let (receiver, arguments) = (operands[0], &operands[1..]);
         let is_dict = self.classes.has(receiver, DICT);
         match (method, arguments) {

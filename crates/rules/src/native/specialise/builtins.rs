@@ -2,7 +2,7 @@
 
 use super::Specialiser;
 use super::value::{Item, Site, Step, Val, tags};
-use crate::ir::{Builtin, Method};
+use crate::ir::{Builtin, PythonMethod};
 use crate::native::code::{Atom, Op};
 use crate::native::context::Request;
 use crate::runtime::Tag;
@@ -67,13 +67,18 @@ impl Specialiser<'_> {
         })
     }
 
-    pub(super) fn method(&mut self, site: Site, method: Method, arguments: &[Val]) -> Val {
+    pub(super) fn method(&mut self, site: Site, method: PythonMethod, arguments: &[Val]) -> Val {
         let inline = self.inline_method(site, method, arguments);
         inline.unwrap_or_else(|| self.request_at(site, Request::Method(method), arguments))
     }
 
-    fn inline_method(&mut self, site: Site, method: Method, arguments: &[Val]) -> Option<Val> {
-        use Method::*;
+    fn inline_method(
+        &mut self,
+        site: Site,
+        method: PythonMethod,
+        arguments: &[Val],
+    ) -> Option<Val> {
+        use PythonMethod::*;
         Some(match (method, arguments) {
             (BitLength | BitCount, [int]) if !self.is_wide(int) => {
                 let int = self.int(int);

@@ -3,7 +3,7 @@
 use super::Specialiser;
 use super::join::Edge;
 use super::value::{Site, Val};
-use crate::ir::{Builtin, Expr, ExprKind, Method, UnaryOp};
+use crate::ir::{Builtin, Expr, ExprKind, PythonMethod, UnaryOp};
 use crate::runtime::Tag;
 
 /// The most parts of a tuple in registers. One that it holds twice counts twice, as it does in
@@ -95,9 +95,9 @@ impl<'a> Specialiser<'a> {
                     values => self.builtin(site, *builtin, values),
                 }
             }
-            ExprKind::Method(Method::Join, arguments) => {
+            ExprKind::Method(PythonMethod::Join, arguments) => {
                 let arguments: Vec<Val> = arguments.iter().map(|part| self.label(part)).collect();
-                self.method(site, Method::Join, &arguments)
+                self.method(site, PythonMethod::Join, &arguments)
             }
             ExprKind::Tuple(items) => Val::fixed(Tag::Tuple, items.iter().map(|i| self.label(i))),
             _ => self.expr(expr),

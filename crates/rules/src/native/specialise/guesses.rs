@@ -2,7 +2,7 @@
 
 use super::Specialiser;
 use super::value::{Item, Items, NUMBERS, Site, Val, tags};
-use crate::ir::{BinaryOp, Builtin, Method};
+use crate::ir::{BinaryOp, Builtin, PythonMethod};
 use crate::native::context::Request;
 use crate::runtime::{DictKind, Tag};
 
@@ -11,20 +11,23 @@ impl Specialiser<'_> {
     pub(super) fn note_changes(&mut self, request: Request, operands: &[Val]) {
         let (Some(container), Some(last)) = (operands.first(), operands.last()) else { return };
         let added = match request {
-            Request::Method(Method::Add | Method::Append | Method::AppendLeft | Method::Insert) => {
-                self.describe(last)
-            }
             Request::Method(
-                Method::Extend
-                | Method::ExtendLeft
-                | Method::Update
-                | Method::SymmetricDifferenceUpdate,
+                PythonMethod::Add
+                | PythonMethod::Append
+                | PythonMethod::AppendLeft
+                | PythonMethod::Insert,
+            ) => self.describe(last),
+            Request::Method(
+                PythonMethod::Extend
+                | PythonMethod::ExtendLeft
+                | PythonMethod::Update
+                | PythonMethod::SymmetricDifferenceUpdate,
             )
             | Request::Builtin(Builtin::SetSlice)
             | Request::InPlace(BinaryOp::Add | BinaryOp::BitOr | BinaryOp::BitXor) => {
                 self.expected_member(last)
             }
-            Request::Builtin(Builtin::SetItem) | Request::Method(Method::SetDefault) => {
+            Request::Builtin(Builtin::SetItem) | Request::Method(PythonMethod::SetDefault) => {
                 self.describe(&operands[1])
             }
             _ => return,
@@ -182,8 +185,8 @@ impl Specialiser<'_> {
         }
     }
 
-    fn guess_method(&mut self, site: Site, method: Method, operands: &[Val]) -> Item {
-        use Method::*;
+    fn guess_method(&mut self, site: Site, method: PythonMethod, operands: &[Val]) -> Item {
+        use PythonMethod::*;
         match method {
             BitLength | BitCount | Count | Index | Find | RightFind | RightIndex => {
                 Item::plain(Tag::Int)

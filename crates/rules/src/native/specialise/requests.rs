@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::value::{Item, Site, Val};
 use super::{MOST_UNROLLED, Specialiser};
 use crate::Cursor;
-use crate::ir::{BinaryOp, Builtin, Method};
+use crate::ir::{BinaryOp, Builtin, PythonMethod};
 use crate::native::code::{Atom, Local, Op, Width};
 use crate::native::context::{self, Context, Request};
 use crate::runtime::{DictKind, Tag, Value};
@@ -81,7 +81,12 @@ impl Specialiser<'_> {
                 | Request::Builtin(
                     Chr | Comb | Gcd | Index | Lcm | Len | Ord | PowMod | ToFloat | ToInt | ToStr
                 )
-                | Request::Method(Method::Get | Method::Index | Method::Count | Method::Find)
+                | Request::Method(
+                    PythonMethod::Get
+                        | PythonMethod::Index
+                        | PythonMethod::Count
+                        | PythonMethod::Find
+                )
         );
         quick.then_some(())?;
         self.runtime.machine.reset();

@@ -3,7 +3,7 @@
 use super::arena::{CELLS, Run};
 use super::value::{Item, Items, SCALARS, SEQUENCES, Site, Val};
 use super::{MOST_UNROLLED, Specialiser};
-use crate::ir::{BinaryOp, Builtin, Method};
+use crate::ir::{BinaryOp, Builtin, PythonMethod};
 use crate::native::code::{Atom, Op};
 use crate::native::context::Request;
 use crate::runtime::Tag;
@@ -161,7 +161,9 @@ impl Specialiser<'_> {
         self.note_items(&list.items, &guess);
         let full = self.try_append(&list, &value);
         let operands = [Val::Word(list), Val::Word(value)];
-        self.seldom(full, |this| _ = this.request(Request::Method(Method::Append), &operands));
+        self.seldom(full, |this| {
+            _ = this.request(Request::Method(PythonMethod::Append), &operands)
+        });
         Some(Val::none())
     }
 
