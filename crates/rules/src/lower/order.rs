@@ -19,6 +19,7 @@ impl Lowerer<'_> {
         let may_reorder = match known {
             Known::Sum | Known::Prod | Known::Reduce | Known::Next | Known::Sorted => true,
             Known::Enumerate | Known::Product | Known::Selections(_) => true,
+            Known::Deque | Known::Dict | Known::Mapping(_) => true,
             Known::Min | Known::Max => !call.keywords.is_empty(),
             Known::Python(_) => varying.iter().any(is_function),
             _ => false,
@@ -64,7 +65,7 @@ impl Lowerer<'_> {
     }
 
     fn evaluated_call(&mut self, call: &Call) -> Result<Call> {
-        let mut call = call.clone();
+        let mut call = self.with_lambdas(call)?.into_owned();
         let keywords = call.keywords.iter_mut().map(|(_, value)| value);
         for operand in call.arguments.iter_mut().chain(keywords) {
             *operand = self.evaluated(operand)?;

@@ -442,6 +442,7 @@ impl Inference<'_> {
             (Real(function), _) if function != RealFunction::Hypot => self.numeric(operands),
             (ShallowCopy | DeepCopy, &[value]) => value,
             (NewDeque, _) => self.classes.fresh(LIST),
+            (ToFloat, _) => self.classes.fresh(NUMBER),
             (Len, &[items]) => {
                 self.classes.mark(items, SEQUENCE);
                 self.classes.fresh(NUMBER)
@@ -528,6 +529,11 @@ impl Inference<'_> {
                 self.builtin(Builtin::Index, &[receiver, key], None)
             }
             (Pop | PopLeft, _) => self.item(receiver),
+            // What is added may be a dict, pairs, or the items that a `Counter` counts.
+            (Update, _) if is_dict => {
+                arguments.iter().for_each(|&more| _ = self.classes.mark(more, SEQUENCE));
+                receiver
+            }
             (Keys | Values | Items, _) => {
                 self.classes.mark(receiver, DICT);
                 let (key, value) = (self.classes.item(receiver), self.classes.value(receiver));

@@ -137,7 +137,8 @@ impl Target<'_> {
             Listed::Faulty(error) => self.python(source, plain, Some(error))?,
             Listed::Other => self.python(source, plain, None)?,
         };
-        let is_one_item = self.is_list() && matches!(value, Datum::Int(_) | Datum::Big(_));
+        let is_one_item =
+            self.is_list() && matches!(value, Datum::Int(_) | Datum::Big(_) | Datum::Float(_));
         Ok(if is_one_item { Datum::Tuple(vec![value]) } else { value })
     }
 

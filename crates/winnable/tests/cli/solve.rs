@@ -148,9 +148,9 @@ fn errors_stay_short_on_an_empty_file_and_on_a_very_long_line() {
     assert!(winnable(&["solve", &scratch.file("empty.py", "")]).failure(2).contains("moves"));
     let items = "1, ".repeat(20_000);
     for source in [
-        format!("A = ({items}1 / 2, {items})"),
-        format!("A = ({items}) / 2"),
-        format!("A = ({}) / 2", "1,\n".repeat(20_000)),
+        format!("A = ({items}1 @ 2, {items})"),
+        format!("A = ({items}) @ 2"),
+        format!("A = ({}) @ 2", "1,\n".repeat(20_000)),
     ] {
         let rules = scratch.file("long.py", &format!("{source}\ndef moves(n):\n    yield n\n"));
         let run = winnable(&["solve", &rules, "1"]);

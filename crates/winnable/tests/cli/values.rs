@@ -40,6 +40,7 @@ fn a_constant_is_read_as_what_it_replaces() {
         ("EDGES=(1 -2) (3 4)", "EDGES=((1, -2), (3, 4))"),
         ("K=100-1", "K=99"),
         ("K=1e20", "K=100000000000000000000"),
+        ("K=0.5", "K=0.5"),
         ("FLAG=Off", "FLAG=False"),
         ("MISERE=no", "MISERE=False"),
         ("MISERE=FALSE", "MISERE=False"),
@@ -121,6 +122,12 @@ fn a_field_is_read_by_its_own_uses() {
         ("s = str(s)\n    if len(s) > 3: yield int(s[1:])", "110", "s=110"),
         ("if s: yield False", "no", "s=False"),
         ("if s == 'x': yield None", "None", "s=None"),
+        ("if s & 1: yield s - 1", "18446744073709551614", "s=18446744073709551614"),
+        ("if s == 1: yield None", "None", "s=None"),
+        ("for x in s: yield s - {x}", "{2,1}", "s=frozenset({1, 2})"),
+        ("for x in s: yield s - {x}", "2,1", "s=frozenset({1, 2})"),
+        ("if s in dict(zip((7, 8), 'ab')): yield None", "7", "s=7"),
+        ("if s[:1] in {'1', '2', '3'}: yield s[1:]", "110", "s='110'"),
         ("yield from ()", "e", "s='e'"),
     ] {
         assert_read(&solve(&format!("{mask}def moves(s):\n    {body}\n"), &[typed]), understood);
