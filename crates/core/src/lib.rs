@@ -26,6 +26,6 @@ pub use moves::{Moves, Record};
 pub use outcome::{Outcome, Player, Score};
 pub use refusal::{Attempt, Refusal, Stop};
 pub use repetition::{Repetition, UniformMoves};
-pub use scheduler::{Entry, FULL_SHARE, Role, Scheduler, Situation, State, Trial, general_methods};
+pub use scheduler::{FULL_SHARE, General, Planned, Role, Scheduler, Situation, State, Trial};
 pub use source::{Place, Source};
-pub use table::{Table, Zeroed};
+pub use table::{Axis, Key, Layout, Slots, Table, Zeroed};

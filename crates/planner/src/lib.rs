@@ -3,6 +3,7 @@
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
+mod entry;
 mod moves;
 pub mod plan;
 mod planner;
@@ -14,6 +15,7 @@ mod subject;
 #[cfg(feature = "native")]
 mod total;
 
+pub use entry::Entry;
 pub use planner::{Planner, Report};
 pub use proofs::{Proofs, Proved};
 pub use searcher::Searcher;

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use winnable_core::{Entry, FULL_SHARE, Role, Situation, ValueKind, general_methods};
+use winnable_core::{FULL_SHARE, General, Role, Situation, ValueKind};
 #[cfg(feature = "native")]
 use winnable_rules::native::{CompiledSearch, Strategy};
 
+use crate::entry::Entry;
 use crate::proofs::SharedProofs;
 use crate::proving::{Proving, Technique};
 use crate::reversed::{ReversedSearch, SharedSearcher};
@@ -20,7 +21,7 @@ pub(crate) const REVERSED: &str = "search from the last move";
 pub(crate) const MANY_ROWS: u64 = 1 << 13;
 
 /// Every method. What the shortcuts find is left where the planner can read it.
-pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry<Subject>> {
+pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry> {
     let prover = |technique: Technique| {
         let proofs = Rc::clone(proofs);
         Entry {
@@ -37,7 +38,7 @@ pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry
     let reversed = Rc::clone(reversed);
     let mut plan = exhaustive();
     plan.extend(Technique::ALL.map(prover));
-    plan.extend(general_methods().into_iter().filter(|entry| entry.role == Role::Shortcut));
+    plan.push(General::Deepening.into());
     plan.push(Entry {
         name: REVERSED,
         role: Role::Shortcut,
@@ -51,16 +52,15 @@ pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry
 }
 
 /// The methods that visit whatever a value rests on, the quickest first.
-pub fn exhaustive() -> Vec<Entry<Subject>> {
-    let mut plan = general_methods();
-    plan.retain(|entry| entry.role == Role::Exhaustive);
+pub fn exhaustive() -> Vec<Entry> {
+    let plan = General::EXHAUSTIVE.map(Entry::from).into_iter();
     #[cfg(feature = "native")]
-    plan.insert(0, compiled_search(Strategy::Cheaper));
-    plan
+    let plan = std::iter::once(compiled_search(Strategy::Cheaper)).chain(plan);
+    plan.collect()
 }
 
 #[cfg(feature = "native")]
-pub fn compiled_search(strategy: Strategy) -> Entry<Subject> {
+pub fn compiled_search(strategy: Strategy) -> Entry {
     Entry {
         name: "compiled search",
         role: Role::Exhaustive,

@@ -3,18 +3,18 @@
 use std::rc::Rc;
 
 use winnable_core::{
-    Advance, Attempt, Budget, Entry, Evaluation, Goal, Method, Player, Refusal, Result, Stop,
-    ValueKind,
+    Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Refusal, Result, Stop, ValueKind,
 };
 use winnable_proof::{Bound, PeriodSearch, Proof, ProofSearch, Statement};
 use winnable_rules::{Datum, Expression, Kind, Position, Rules};
 
+use crate::entry::Entry;
 use crate::proofs::{Proved, SharedProofs};
 use crate::searcher::Searcher;
 use crate::subject::{Backend, Subject};
 
 /// The methods that give a prover the values of small positions.
-pub(crate) type SmallPlan = fn() -> Vec<Entry<Subject>>;
+pub(crate) type SmallPlan = fn() -> Vec<Entry>;
 
 /// A search for a proof. After a pause, calling it again goes on.
 type Prover = Box<dyn FnMut() -> Attempt<Proved>>;

@@ -6,8 +6,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use winnable_core::{
-    Activity, Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Result, Role, Stop,
-    general_methods,
+    Activity, Advance, Attempt, Budget, Evaluation, General, Goal, Method, Player, Result, Stop,
 };
 use winnable_rules::{Position, Solver};
 
@@ -36,16 +35,8 @@ impl ReversedSearch {
                     || Stop::declined("`moves` has no range that could run backwards");
                 let rules = game.rules().with_ranges_reversed().ok_or_else(irreversible)?;
                 // Past a cycle every move is needed, in whatever order.
-                let search = general_methods()
-                    .into_iter()
-                    .filter(|entry| entry.role == Role::Exhaustive)
-                    .take(1);
-                none.insert(Searcher::new(
-                    &rules,
-                    Backend::Interpreter,
-                    search.collect(),
-                    &self.budget,
-                ))
+                let search = vec![General::Search.into()];
+                none.insert(Searcher::new(&rules, Backend::Interpreter, search, &self.budget))
             }
         };
         let mut position = Position { turn: Player::First, fields: Vec::new() };

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use winnable_core::{Budget, Entry, ErrorKind, Evaluation, Result, Scheduler, Trial, ValueKind};
+use winnable_core::{Budget, ErrorKind, Evaluation, Result, Trial, ValueKind};
 use winnable_rules::{InterpretedGame, Position, Rules, Solver};
 
+use crate::entry::{Entry, Scheduler};
 use crate::subject::{Backend, Subject};
 
 /// Values are kept between questions, and after an error too.
@@ -13,19 +14,14 @@ pub struct Searcher {
     pub(crate) backend: Backend,
     pub(crate) budget: Budget,
     /// Until the first position shows how to lay positions out.
-    plan: Vec<Entry<Subject>>,
-    pub(crate) scheduler: Option<Scheduler<Subject>>,
+    plan: Vec<Entry>,
+    pub(crate) scheduler: Option<Scheduler>,
     region: Option<Vec<RangeInclusive<i64>>>,
     cells: Vec<i64>,
 }
 
 impl Searcher {
-    pub fn new(
-        rules: &Rules,
-        backend: Backend,
-        plan: Vec<Entry<Subject>>,
-        budget: &Budget,
-    ) -> Self {
+    pub fn new(rules: &Rules, backend: Backend, plan: Vec<Entry>, budget: &Budget) -> Self {
         let (rules, budget) = (rules.clone(), budget.clone());
         Self { rules, backend, budget, plan, scheduler: None, region: None, cells: Vec::new() }
     }
@@ -35,7 +31,7 @@ impl Searcher {
     pub(crate) fn ask<T>(
         &mut self,
         position: &Position,
-        ask: impl Fn(&mut Scheduler<Subject>, &[i64]) -> Result<T>,
+        ask: impl Fn(&mut Scheduler, &[i64]) -> Result<T>,
     ) -> Result<T> {
         loop {
             let Some(scheduler) = &mut self.scheduler else {

@@ -1,13 +1,14 @@
 //! Counts and sums over a box of positions, in native code.
 
-use winnable_core::{Result, Scheduler, Score, ValueKind, View};
+use winnable_core::{Result, Score, ValueKind, View};
 use winnable_rules::native::{CellValues, Tally};
 use winnable_rules::{Datum, Position, Shape, Solver};
 
+use crate::entry::Scheduler;
 use crate::plan::MANY_ROWS;
 use crate::planner::Planner;
 use crate::searcher::Searcher;
-use crate::subject::{Backend, Subject};
+use crate::subject::Backend;
 
 impl Searcher {
     /// The expressions must be in these rules, and over their fields. `None` if the rows must be
@@ -40,7 +41,7 @@ impl Planner {
     }
 }
 
-struct Values<'a>(&'a mut Scheduler<Subject>);
+struct Values<'a>(&'a mut Scheduler);
 
 impl CellValues for Values<'_> {
     #[inline]

@@ -136,9 +136,11 @@ impl Deepening {
         if value(0).is_none() {
             return Ok(round.nodes.iter().any(|node| matches!(node, Node::Partial)));
         }
-        graph.numbers.for_each(|position, number| match value(number as usize - 1) {
-            Some(timed) => round.table.set(position, timed.0 + SOLVED),
-            None => Ok(()),
+        budget.unpaused(|| {
+            graph.numbers.for_each(|position, number| match value(number as usize - 1) {
+                Some(timed) => round.table.set(position, timed.0 + SOLVED),
+                None => Ok(()),
+            })
         })?;
         Ok(true)
     }

@@ -16,7 +16,7 @@ use super::graph::{Link, Sources};
 use super::retrograde::force;
 use super::values::{Timed, outcome_of};
 use super::window;
-use crate::table::{Grid, Zeroed};
+use crate::table::{Layout, Zeroed};
 use crate::{
     Activity, Advance, Attempt, Budget, Evaluation, Expansion, Game, Goal, Method, Moves, Outcome,
     Refusal, Reservation, Result, Stop, ValueKind, View,
@@ -97,9 +97,9 @@ impl<G: Game> Method<G> for DenseRetrograde {
     }
 
     fn view(&self, kind: ValueKind, region: &[RangeInclusive<i64>]) -> Option<View> {
-        let Region { grid, states, .. } = self.region()?;
-        (kind == ValueKind::Outcome && grid.ranges() == region).then_some(())?;
-        let slopes: Vec<i64> = grid.strides().map(|stride| stride as i64).collect();
+        let Region { layout, states, .. } = self.region()?;
+        (kind == ValueKind::Outcome && layout.ranges() == region).then_some(())?;
+        let slopes: Vec<i64> = layout.axes.iter().map(|axis| axis.slope).collect();
         let corner =
             region.iter().zip(&slopes).map(|(range, slope)| slope.wrapping_mul(*range.start()));
         let origin = corner.fold(states.as_ptr() as i64, i64::wrapping_sub);
@@ -108,7 +108,7 @@ impl<G: Game> Method<G> for DenseRetrograde {
 }
 
 struct Region {
-    grid: Grid,
+    layout: Layout,
     /// With a word to spare, for a [`View`].
     states: Vec<AtomicU8>,
     _reservation: Reservation,
@@ -128,29 +128,29 @@ impl Region {
         ranges: &[RangeInclusive<i64>],
         budget: &Budget,
     ) -> Attempt<Self> {
-        let grid = Grid::new(ranges, false).filter(|grid| grid.volume() < Link::NODES);
-        let grid = grid.ok_or_else(|| Stop::declined("the box is too large"))?;
+        let layout = Layout::of_box(ranges, false).filter(|layout| layout.volume() < Link::NODES);
+        let layout = layout.ok_or_else(|| Stop::declined("the box is too large"))?;
         if game.form().endless.is_some() {
             return Err(Stop::declined("endless play has a winner"));
         }
-        budget.charge(grid.volume() * USUAL_STEPS);
-        Self::solve(game, grid, &budget.apart())
+        budget.charge(layout.volume() * USUAL_STEPS);
+        Self::solve(game, layout, &budget.apart())
     }
 
     fn len(&self) -> u64 {
-        self.grid.volume()
+        self.layout.volume()
     }
 
     #[inline]
     fn outcome(&self, position: &[i64]) -> Option<Outcome> {
-        let node = Some(self.grid.number(position)).filter(|&node| node < self.len())?;
+        let node = Some(self.layout.number(position)).filter(|&node| node < self.len())?;
         Some(outcome_in(self.states[node as usize].load(Relaxed)))
     }
 
-    fn solve(game: &mut dyn Game, grid: Grid, budget: &Budget) -> Attempt<Self> {
-        let _reservation = budget.reserve(grid.volume(), "the table of positions")?;
-        let states = (0..grid.volume() + 8).map(|_| AtomicU8::new(OPEN)).collect();
-        let region = Self { grid, states, _reservation };
+    fn solve(game: &mut dyn Game, layout: Layout, budget: &Budget) -> Attempt<Self> {
+        let _reservation = budget.reserve(layout.volume(), "the table of positions")?;
+        let states = (0..layout.volume() + 8).map(|_| AtomicU8::new(OPEN)).collect();
+        let region = Self { layout, states, _reservation };
         let mut shares = region.list_all(game, budget)?;
         let size = |shares: &[Share]| shares.iter().map(|share| share.open).sum::<usize>();
         // This many full rounds cost about as much as the reversal would.
@@ -196,7 +196,7 @@ impl Region {
         let (mut moves, mut position, mut numbers) = (Moves::new(budget), Vec::new(), Vec::new());
         let words = Zeroed::new((nodes.end - nodes.start) * 6, 4, budget, WHAT)?;
         let mut share = Share { words, len: 0, open: 0 };
-        self.grid.decode(nodes.start, &mut position);
+        self.layout.decode(&[nodes.start as i64], &mut position);
         for node in nodes.clone() {
             moves.truncate(0);
             match window::fill(game, &position, &mut moves, 0, window::WIDE)? {
@@ -207,7 +207,7 @@ impl Region {
                 Expansion::Complete => {
                     let stride = form.header() + position.len();
                     numbers.clear();
-                    self.grid.number_each(moves.words(), stride, &mut numbers);
+                    self.layout.number_each(moves.words(), stride, &mut numbers);
                     let entry = share.append(2 + numbers.len(), budget)?;
                     (entry[0], entry[1]) = (node as u32, numbers.len() as u32);
                     for (index, (link, &number)) in entry[2..].iter_mut().zip(&numbers).enumerate()
@@ -227,7 +227,7 @@ impl Region {
             if meter.due(moves.words().len() as u64 + 4) {
                 budget.progress("positions", node - nodes.start, Some(nodes.end - nodes.start))?;
             }
-            self.grid.step(&mut position);
+            self.layout.step(&mut position);
         }
         Ok(share)
     }

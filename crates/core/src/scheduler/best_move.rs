@@ -4,14 +4,14 @@
 //! found the value. With cycles such moves might circle, so the move must also bring the end one
 //! ply nearer.
 
-use super::Scheduler;
+use super::{Planned, Scheduler};
 use crate::engine::{for_mover, window};
 use crate::{Evaluation, Expansion, Game, Moves, Outcome, Record, Result, ValueKind, diagnostics};
 
 /// The moves before a best one may take this many steps, or as many again as the value took.
 const PATIENCE: u64 = 1 << 28;
 
-impl<G: Game> Scheduler<G> {
+impl<G: Game, P: Planned<G>> Scheduler<G, P> {
     /// `None` if the game is over. Following these finishes the game wherever a finite win
     /// exists. Once the plies are known, they also win soonest and lose latest.
     pub fn best_move(&mut self, position: &[i64]) -> Result<Option<u64>> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Role, Scheduler};
+use super::{Planned, Role, Scheduler};
 use crate::{Activity, Error, ErrorKind, Game, Refusal, diagnostics};
 
 /// Where a method stands with the last goal that outlasted a turn.
@@ -25,14 +25,14 @@ pub struct Trial {
     pub activity: Activity,
 }
 
-impl<G: Game> Scheduler<G> {
+impl<G: Game, P: Planned<G>> Scheduler<G, P> {
     /// In the order of the plan.
     pub fn log(&self) -> Vec<Trial> {
         let trials = self.runners.iter().enumerate().filter_map(|(index, runner)| {
             let has_answered = self.turns.iter().flatten().any(|&(last, _)| last == index);
             (runner.method.is_some() || runner.state != State::Unfinished).then(|| Trial {
-                name: runner.entry.name,
-                role: runner.entry.role,
+                name: runner.entry.name(),
+                role: runner.entry.role(),
                 steps: runner.steps,
                 state: if has_answered { State::Answered } else { runner.state.clone() },
                 activity: runner.activity(),

@@ -17,7 +17,7 @@ use crate::{
     Result, ValueKind, View,
 };
 pub use log::{State, Trial};
-pub use plan::{Entry, FULL_SHARE, Role, Situation, general_methods};
+pub use plan::{FULL_SHARE, General, Planned, Role, Situation};
 
 const FIRST_HORIZON: u64 = 1 << 13;
 
@@ -25,11 +25,11 @@ const FIRST_HORIZON: u64 = 1 << 13;
 const SHORTEST_TURN: u64 = 1 << 16;
 
 /// What is found is kept from one question to the next, and after an error.
-pub struct Scheduler<G> {
+pub struct Scheduler<G: Game, P: Planned<G> = General> {
     pub game: G,
     form: Form,
     budget: Budget,
-    runners: Vec<Runner<G>>,
+    runners: Vec<Runner<G, P>>,
     region: Option<Vec<RangeInclusive<i64>>>,
     horizon: u64,
     /// For each kind of value, the method that answered last and the steps left in its turn.
@@ -40,9 +40,9 @@ pub struct Scheduler<G> {
     has_cycles: bool,
 }
 
-struct Runner<G> {
-    entry: Entry<G>,
-    method: Option<Box<dyn Method<G>>>,
+struct Runner<G, P: Planned<G>> {
+    entry: P,
+    method: Option<Box<P::Method>>,
     steps: u64,
     /// The horizon at which it last asked for a longer turn.
     rested_at: u64,
@@ -52,8 +52,8 @@ struct Runner<G> {
     last_activity: Activity,
 }
 
-impl<G: Game> Scheduler<G> {
-    pub fn new(game: G, plan: Vec<Entry<G>>, budget: &Budget) -> Self {
+impl<G: Game, P: Planned<G>> Scheduler<G, P> {
+    pub fn new(game: G, plan: Vec<P>, budget: &Budget) -> Self {
         let runner = |entry| Runner {
             entry,
             method: None,
@@ -97,7 +97,7 @@ impl<G: Game> Scheduler<G> {
 
     /// The name of the method that last gave this kind of value.
     pub fn answered_by(&self, kind: ValueKind) -> Option<&'static str> {
-        self.turns[self.implying(kind) as usize].map(|(index, _)| self.runners[index].entry.name)
+        self.turns[self.implying(kind) as usize].map(|(index, _)| self.runners[index].entry.name())
     }
 
     /// The caller sees to it that the game has Grundy values or scores, if it asks for those.
@@ -168,7 +168,7 @@ impl<G: Game> Scheduler<G> {
 
     /// The first method that has not had its share of this round, and the steps that it is owed.
     fn next_turn(&mut self, kind: ValueKind, position: &[i64]) -> Option<(usize, u64)> {
-        let is_exhaustive = |runner: &&Runner<G>| runner.entry.role == Role::Exhaustive;
+        let is_exhaustive = |runner: &&Runner<G, P>| runner.entry.role() == Role::Exhaustive;
         let exhaustive = || self.runners.iter().filter(is_exhaustive);
         let activities = || exhaustive().map(Runner::activity);
         let situation = Situation {
@@ -188,7 +188,7 @@ impl<G: Game> Scheduler<G> {
                 ..situation
             };
             let waits = runner.state != State::Unfinished || is_exhaustive(&runner) && has_search;
-            let share = if waits { 0 } else { (runner.entry.share)(&self.game, &situation) };
+            let share = if waits { 0 } else { runner.entry.share(&self.game, &situation) };
             has_search |= share > 0 && is_exhaustive(&runner);
             shares.push((
                 share,
@@ -218,7 +218,7 @@ impl<G: Game> Scheduler<G> {
     ) -> Result<Option<Evaluation>> {
         let Self { game, budget, runners, region, .. } = self;
         let (runner, before) = (&mut runners[index], budget.steps());
-        let method = runner.method.get_or_insert_with(|| (runner.entry.start)(game, budget));
+        let method = runner.method.get_or_insert_with(|| runner.entry.start(game, budget));
         let goal = Goal { kind, position, region: region.as_deref() };
         let advance = budget.within(steps, || method.advance(game, &goal));
         let taken = budget.steps() - before;
@@ -252,7 +252,7 @@ impl<G: Game> Scheduler<G> {
                 runner.method.take_if(|_| error.is_limit());
                 runner.state = State::Failed(error.clone());
                 self.has_cycles |= is_cycle;
-                if runner.entry.role == Role::Exhaustive {
+                if runner.entry.role() == Role::Exhaustive {
                     self.failure = Some((error, self.budget.steps()));
                 }
             }
@@ -262,7 +262,7 @@ impl<G: Game> Scheduler<G> {
     }
 }
 
-impl<G> Runner<G> {
+impl<G, P: Planned<G>> Runner<G, P> {
     fn activity(&self) -> Activity {
         self.method.as_ref().map_or_else(|| self.last_activity.clone(), |method| method.activity())
     }

@@ -17,16 +17,15 @@ const STEPS_FOR_A_ROW: u64 = 64;
 const LONGEST_HEAD_START: u64 = 1 << 31;
 
 /// One line of a plan.
-pub struct Entry<G> {
-    pub name: &'static str,
-    pub role: Role,
-    pub start: Box<Start<G>>,
-    /// Its share of the steps, or 0 to pass it over.
-    pub share: Box<Share<G>>,
-}
+pub trait Planned<G> {
+    type Method: Method<G> + ?Sized;
 
-type Start<G> = dyn Fn(&G, &Budget) -> Box<dyn Method<G>>;
-type Share<G> = dyn Fn(&G, &Situation) -> u64;
+    fn name(&self) -> &'static str;
+    fn role(&self) -> Role;
+    fn start(&self, game: &G, budget: &Budget) -> Box<Self::Method>;
+    /// Its share of the steps, or 0 to pass it over.
+    fn share(&self, game: &G, at: &Situation) -> u64;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -82,45 +81,63 @@ impl Situation<'_> {
             None => u64::from(!self.keeps_pace()),
         }
     }
+}
 
-    fn share_if_cyclic(&self, kinds: &[ValueKind]) -> u64 {
-        u64::from(self.has_cycles && kinds.contains(&self.goal.kind)) * FULL_SHARE
+/// The methods that suit every game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum General {
+    Search,
+    DenseRetrograde,
+    Retrograde,
+    CyclicScores,
+    Deepening,
+}
+
+impl General {
+    pub const EXHAUSTIVE: [Self; 4] =
+        [Self::Search, Self::DenseRetrograde, Self::Retrograde, Self::CyclicScores];
+
+    pub fn all() -> Vec<Self> {
+        [&Self::EXHAUSTIVE[..], &[Self::Deepening]].concat()
     }
 }
 
-/// The exhaustive methods, and then deepening search.
-pub fn general_methods<G: Game>() -> Vec<Entry<G>> {
-    use ValueKind::{Outcome, Plies, Score};
-    vec![
-        Entry {
-            name: "search",
-            role: Role::Exhaustive,
-            start: Box::new(|game, budget| Box::new(Search::new(game.form(), budget))),
-            share: Box::new(|_, _| FULL_SHARE),
-        },
-        Entry {
-            name: "retrograde analysis of the whole box",
-            role: Role::Exhaustive,
-            start: Box::new(|_, budget| Box::new(DenseRetrograde::new(budget))),
-            share: Box::new(|_, at| at.goal.region.map_or(0, |_| at.share_if_cyclic(&[Outcome]))),
-        },
-        Entry {
-            name: "retrograde analysis",
-            role: Role::Exhaustive,
-            start: Box::new(|game, budget| Box::new(Retrograde::new(game.form(), budget))),
-            share: Box::new(|_, at| at.share_if_cyclic(&[Outcome, Plies])),
-        },
-        Entry {
-            name: "retrograde analysis of scores",
-            role: Role::Exhaustive,
-            start: Box::new(|game, budget| Box::new(CyclicScores::new(game.form(), budget))),
-            share: Box::new(|_, at| at.share_if_cyclic(&[Score])),
-        },
-        Entry {
-            name: "deepening search",
-            role: Role::Shortcut,
-            start: Box::new(|game, budget| Box::new(Deepening::new(game.form(), budget))),
-            share: Box::new(|_, at| at.share_of_reordered_search()),
-        },
-    ]
+impl<G: Game> Planned<G> for General {
+    type Method = dyn Method<G> + Send + Sync;
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Search => "search",
+            Self::DenseRetrograde => "retrograde analysis of the whole box",
+            Self::Retrograde => "retrograde analysis",
+            Self::CyclicScores => "retrograde analysis of scores",
+            Self::Deepening => "deepening search",
+        }
+    }
+
+    fn role(&self) -> Role {
+        if *self == Self::Deepening { Role::Shortcut } else { Role::Exhaustive }
+    }
+
+    fn start(&self, game: &G, budget: &Budget) -> Box<Self::Method> {
+        match self {
+            Self::Search => Box::new(Search::new(game.form(), budget)),
+            Self::DenseRetrograde => Box::new(DenseRetrograde::new(budget)),
+            Self::Retrograde => Box::new(Retrograde::new(game.form(), budget)),
+            Self::CyclicScores => Box::new(CyclicScores::new(game.form(), budget)),
+            Self::Deepening => Box::new(Deepening::new(game.form(), budget)),
+        }
+    }
+
+    fn share(&self, _: &G, at: &Situation) -> u64 {
+        use ValueKind::{Outcome, Plies, Score};
+        match (self, at.goal.kind) {
+            (Self::Search, _) => FULL_SHARE,
+            (Self::Deepening, _) => at.share_of_reordered_search(),
+            _ if !at.has_cycles => 0,
+            (Self::DenseRetrograde, Outcome) if at.goal.region.is_some() => FULL_SHARE,
+            (Self::Retrograde, Outcome | Plies) | (Self::CyclicScores, Score) => FULL_SHARE,
+            _ => 0,
+        }
+    }
 }

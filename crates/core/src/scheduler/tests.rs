@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Role, Scheduler, general_methods};
+use super::{General, Scheduler};
 use crate::{
     Budget, Error, ErrorKind, Expansion, Form, Game, Limits, Moves, Outcome, Player, Result, Score,
     ValueKind,
@@ -153,13 +153,11 @@ impl Game for Board {
     }
 }
 
-struct Engine<G>(Scheduler<G>);
+struct Engine<G: Game>(Scheduler<G>);
 
 impl<G: Game> Engine<G> {
     fn new(game: G, budget: &Budget) -> Self {
-        let exhaustive =
-            general_methods().into_iter().filter(|entry| entry.role == Role::Exhaustive);
-        Self(Scheduler::new(game, exhaustive.collect(), budget))
+        Self(Scheduler::new(game, General::EXHAUSTIVE.into(), budget))
     }
 
     fn outcome(&mut self, position: &[i64]) -> Result<Outcome> {

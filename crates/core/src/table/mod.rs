@@ -7,17 +7,17 @@
 //! Outgrowing the box means a rebuild. The box grows faster when rebuilds have cost several
 //! times the table's size, and is given up soon after, so a write takes amortised constant time.
 
-mod dense;
-mod grid;
-mod packed;
+mod layout;
+mod slots;
 mod whole;
+mod widening;
 mod zeroed;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use dense::Dense;
-pub(crate) use grid::{Grid, OUTSIDE};
-use packed::Packed;
+use layout::OUTSIDE;
+pub use layout::{Axis, Key, Layout};
+pub use slots::Slots;
 use whole::Whole;
 pub use zeroed::Zeroed;
 
@@ -36,7 +36,7 @@ const SMALL: u64 = 1 << 12;
 
 /// A position that is not in the table has the code 0.
 pub struct Table {
-    grid: Grid,
+    layout: Layout,
     store: Store,
     len: u64,
     /// Has every bit that any code has had.
@@ -44,23 +44,22 @@ pub struct Table {
     /// The entries moved so far because the box was outgrown.
     moved: u64,
     /// Differs between tables: copying in the order of the same hash would pile keys up.
-    seed: u64,
+    seed: i64,
     budget: Budget,
 }
 
 enum Store {
     Empty,
-    Dense(Dense),
-    Packed(Packed),
+    Numbered(Slots),
     Whole(Whole),
 }
 
 impl Table {
     pub fn new(form: &Form, budget: &Budget) -> Self {
-        let (grid, budget) = (Grid::empty(form.width.is_none()), budget.clone());
+        let (layout, budget) = (Layout::empty(form.width.is_none()), budget.clone());
         static TABLES: AtomicU64 = AtomicU64::new(0);
-        let seed = TABLES.fetch_add(1, Relaxed).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        Self { grid, store: Store::Empty, len: 0, code_bits: 0, moved: 0, seed, budget }
+        let seed = TABLES.fetch_add(1, Relaxed).wrapping_mul(0xd6e8_feb8_6659_fd93) as i64;
+        Self { layout, store: Store::Empty, len: 0, code_bits: 0, moved: 0, seed, budget }
     }
 
     pub fn len(&self) -> u64 {
@@ -73,9 +72,9 @@ impl Table {
 
     /// The form that it has taken, in words.
     pub fn kind(&self) -> &'static str {
-        match self.store {
-            Store::Empty | Store::Dense(_) => "a dense array",
-            Store::Packed(_) => "a hash table of packed positions",
+        match &self.store {
+            Store::Numbered(slots) if !slots.is_dense() => "a hash table of packed positions",
+            Store::Empty | Store::Numbered(_) => "a dense array",
             Store::Whole(_) => "a hash table of whole positions",
         }
     }
@@ -89,8 +88,7 @@ impl Table {
     pub fn get(&mut self, position: &[i64]) -> u64 {
         match &mut self.store {
             Store::Empty => 0,
-            Store::Dense(dense) => dense.get(self.grid.number(position)),
-            Store::Packed(packed) => packed.get(self.grid.number(position)),
+            Store::Numbered(slots) => slots.get_number(self.layout.number(position)),
             Store::Whole(whole) => whole.get(position),
         }
     }
@@ -103,13 +101,12 @@ impl Table {
         match (&mut self.store, form.width) {
             (Store::Whole(whole), _) => return whole.get_each(&mut form.positions(words), codes),
             (_, Some(width)) if !form.splits => {
-                self.grid.number_each(words, form.header() + width, codes);
+                self.layout.number_each(words, form.header() + width, codes);
             }
-            _ => codes.extend(form.positions(words).map(|position| self.grid.number(position))),
+            _ => codes.extend(form.positions(words).map(|position| self.layout.number(position))),
         }
         match &self.store {
-            Store::Dense(dense) => dense.get_each(codes),
-            Store::Packed(packed) => packed.get_each(codes),
+            Store::Numbered(slots) => slots.get_each(codes),
             _ => codes.fill(0),
         }
     }
@@ -121,7 +118,11 @@ impl Table {
         let old = loop {
             let old = match &mut self.store {
                 Store::Whole(whole) => Some(whole.replace(position, code, &self.budget)?),
-                store => store.replace(self.grid.number(position), code),
+                Store::Numbered(slots) => match self.layout.number(position) {
+                    OUTSIDE => None,
+                    number => slots.replace(&key_of(number), code),
+                },
+                Store::Empty => None,
             };
             match old {
                 Some(old) => break old,
@@ -134,114 +135,103 @@ impl Table {
 
     /// Sets each position of `other` to the code that `recode` makes of its code there, not 0.
     pub fn merge(&mut self, other: &Self, recode: impl Fn(u64) -> u64) -> Result<()> {
-        let mut meter = self.budget.meter();
-        if !self.is_empty() || matches!(other.store, Store::Whole(_)) {
-            return other
-                .for_each(|position, code| meter.tick(4).and(self.set(position, recode(code))));
-        }
-        other.store.for_each_number(|_, code| {
+        let (Store::Numbered(theirs), true) = (&other.store, self.is_empty()) else {
+            return other.for_each(|position, code| self.set(position, recode(code)));
+        };
+        theirs.for_each(&self.budget, |_, code| {
             self.code_bits |= recode(code);
-            meter.tick(1)
+            Ok(())
         })?;
-        let mut store = self.store_for(other.len, other.grid.volume())?;
-        other.store.for_each_number(|number, code| {
-            store.replace(number, recode(code)).expect("the new store has room for the entries");
-            meter.tick(1)
+        let mut slots = self.slots_for(other.len, &other.layout)?;
+        theirs.for_each(&self.budget, |key, code| {
+            slots.replace(key, recode(code)).expect("the new slots have room for the entries");
+            Ok(())
         })?;
-        (self.grid, self.store, self.len) = (other.grid.clone(), store, other.len);
+        (self.layout, self.store, self.len) =
+            (other.layout.clone(), Store::Numbered(slots), other.len);
         Ok(())
     }
 
     /// Visits every position that is present, with its code, in no particular order.
     pub fn for_each(&self, mut visit: impl FnMut(&[i64], u64) -> Result<()>) -> Result<()> {
-        if let Store::Whole(whole) = &self.store {
-            return whole.for_each(visit);
+        let (mut meter, mut position) = (self.budget.meter(), Vec::new());
+        let mut visit = |position: &[i64], code| {
+            meter.tick(position.len() as u64).and_then(|()| visit(position, code))
+        };
+        match &self.store {
+            Store::Empty => Ok(()),
+            Store::Whole(whole) => whole.for_each(visit),
+            Store::Numbered(slots) => slots.for_each(&self.budget, |key, code| {
+                self.layout.decode(key, &mut position);
+                visit(&position, code)
+            }),
         }
-        let mut position = Vec::new();
-        self.store.for_each_number(|number, code| {
-            self.grid.decode(number, &mut position);
-            visit(&position, code)
-        })
     }
 
     #[cold]
     fn make_room(&mut self, position: &[i64]) -> Result<()> {
-        if self.grid.number(position) != OUTSIDE {
-            return self.rebuild(self.grid.clone());
+        if self.layout.number(position) != OUTSIDE {
+            return self.rebuild(self.layout.clone());
         }
         if position.len() as u64 > SMALL {
             return self.give_up_numbering();
         }
         let rebuilds = self.moved / (self.len + SMALL);
         self.moved += self.len;
-        let bold = (rebuilds >= 4).then(|| self.grid.widened(position, true)).flatten();
-        match bold.or_else(|| self.grid.widened(position, false)) {
-            Some(grid) if rebuilds < 24 => self.rebuild(grid),
+        let bold = (rebuilds >= 4).then(|| self.layout.widened(position, true)).flatten();
+        match bold.or_else(|| self.layout.widened(position, false)) {
+            Some(layout) if rebuilds < 24 => self.rebuild(layout),
             _ => self.give_up_numbering(),
         }
     }
 
-    fn rebuild(&mut self, grid: Grid) -> Result<()> {
-        let mut store = self.store_for(self.len, grid.volume())?;
-        let (offset, mut position) = (self.grid.offset_in(&grid), Vec::new());
-        let mut meter = self.budget.meter();
-        self.store.for_each_number(|number, code| {
-            let number = offset.map(|offset| number + offset).unwrap_or_else(|| {
-                self.grid.decode(number, &mut position);
-                grid.number(&position)
-            });
-            store.replace(number, code).expect("the new store has room for the old entries");
-            meter.tick(1)
-        })?;
-        (self.grid, self.store) = (grid, store);
+    fn rebuild(&mut self, layout: Layout) -> Result<()> {
+        let mut slots = self.slots_for(self.len, &layout)?;
+        let (offset, mut position) = (self.layout.offset_in(&layout), Vec::new());
+        if let Store::Numbered(old) = &self.store {
+            old.for_each(&self.budget, |key, code| {
+                let number = offset.map(|offset| key[0] as u64 + offset).unwrap_or_else(|| {
+                    self.layout.decode(key, &mut position);
+                    layout.number(&position)
+                });
+                slots
+                    .replace(&key_of(number), code)
+                    .expect("the new slots have room for the old entries");
+                Ok(())
+            })?;
+        }
+        (self.layout, self.store) = (layout, Store::Numbered(slots));
         Ok(())
     }
 
-    fn store_for(&self, len: u64, volume: u64) -> Result<Store> {
-        let dense_bytes = volume.saturating_mul(Dense::entry_size(self.code_bits) as u64);
+    fn slots_for(&self, len: u64, layout: &Layout) -> Result<Slots> {
+        let code_bits = u64::BITS - self.code_bits.leading_zeros();
+        let dense_bytes = layout.volume().saturating_mul(Slots::entry_bytes(code_bits) as u64);
         if dense_bytes <= len * DENSE_BYTES + SMALL {
-            match Dense::new(volume, self.code_bits, &self.budget) {
+            match Slots::dense(layout, code_bits, &self.budget) {
                 Err(_) if dense_bytes > len * DENSE_BYTES / 2 => {}
-                dense => return dense.map(Store::Dense),
+                dense => return dense,
             }
         }
-        Packed::new(len, volume, self.code_bits, self.seed, &self.budget).map(Store::Packed)
+        Slots::hashed(layout, code_bits, len, self.seed, &self.budget)
     }
 
     fn give_up_numbering(&mut self) -> Result<()> {
-        let (mut whole, mut meter) = (Whole::new(&self.budget)?, self.budget.meter());
-        self.for_each(|position, code| {
-            whole.replace(position, code, &self.budget)?;
-            meter.tick(position.len() as u64)
-        })?;
+        let mut whole = Whole::new(&self.budget)?;
+        self.for_each(|position, code| whole.replace(position, code, &self.budget).map(drop))?;
         self.store = Store::Whole(whole);
         Ok(())
     }
 }
 
-impl Store {
-    /// Returns the old code, or `None` if the table must be rebuilt first.
-    #[inline]
-    fn replace(&mut self, number: u64, code: u64) -> Option<u64> {
-        match self {
-            Self::Dense(dense) if number != OUTSIDE => dense.replace(number, code),
-            Self::Packed(packed) if number != OUTSIDE => packed.replace(number, code),
-            _ => None,
-        }
-    }
-
-    fn for_each_number(&self, visit: impl FnMut(u64, u64) -> Result<()>) -> Result<()> {
-        match self {
-            Self::Dense(dense) => dense.for_each(visit),
-            Self::Packed(packed) => packed.for_each(visit),
-            Self::Empty | Self::Whole(_) => Ok(()),
-        }
-    }
+#[inline]
+fn key_of(number: u64) -> Key {
+    std::array::from_fn(|word| if word == 0 { number as i64 } else { 0 })
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::{HashMap, HashSet};
+    use std::collections::{BTreeMap, HashSet};
 
     use super::*;
 
@@ -257,7 +247,7 @@ mod tests {
             let (bits, code_bits) = (1 << rng.u32(0..=6), rng.u32(1..=64));
             let form = Form { width, ..Form::default() };
             let mut table = Table::new(&form, &Budget::default());
-            let (mut map, mut codes) = (HashMap::new(), Vec::new());
+            let (mut map, mut codes) = (BTreeMap::<Vec<i64>, u64>::new(), Vec::new());
             for _ in 0..rng.usize(..600) {
                 let len = width.unwrap_or_else(|| rng.usize(..5));
                 let mut position = Vec::from_iter(width.is_none().then_some(len as i64));
@@ -266,11 +256,17 @@ mod tests {
                 assert_eq!(codes, [map.get(&position).copied().unwrap_or(0)]);
                 assert_eq!(codes, [table.get(&position)]);
                 let code = rng.u64(..) >> (64 - rng.u32(1..=code_bits));
+                // Keys are removed too, often enough that probes pass over where they were.
+                if let Some(earlier) = map.keys().next().cloned().filter(|_| rng.u8(..4) == 0) {
+                    table.set(&earlier, 0).unwrap();
+                    map.remove(&earlier);
+                }
                 table.set(&position, code).unwrap();
                 map.insert(position, code);
             }
             map.retain(|_, code| *code != 0);
             assert_eq!(table.len(), map.len() as u64);
+            map.iter().for_each(|(position, &code)| assert_eq!(table.get(position), code));
             let check = |position: &[i64], code| {
                 assert_eq!(map.remove(position), Some(code));
                 Ok(())

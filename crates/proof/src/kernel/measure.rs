@@ -3,7 +3,6 @@
 use winnable_core::Attempt;
 
 use super::Region;
-use super::termination::{Arrow, Descent};
 use crate::automaton::{Automaton, Relation, Space};
 use crate::game::{Edge, Mode};
 use crate::linear::{Linear, Var};
@@ -14,6 +13,27 @@ const SAMPLES: usize = 40;
 
 /// There are at most about this many weighted sums to try.
 const MOST_SUMS: usize = 800;
+
+/// Moves from one node to another. A node is a mode, and perhaps who is to move.
+#[derive(Clone)]
+pub(super) struct Arrow {
+    pub edge: Edge,
+    pub nodes: [usize; 2],
+    /// Whether the mover wants play to end. It is the same for all the arrows from a node.
+    pub is_chosen: bool,
+}
+
+/// The moves of an arrow that lower a measure, and those that do not raise it.
+pub(super) struct Descent {
+    pub lower: Automaton,
+    pub no_higher: Automaton,
+}
+
+impl Arrow {
+    pub fn forced(edge: Edge, nodes: [usize; 2]) -> Self {
+        Self { edge, nodes, is_chosen: false }
+    }
+}
 
 pub(super) enum Measure {
     /// A weighted sum of the position's ints.

@@ -8,33 +8,12 @@
 use winnable_core::Attempt;
 
 use super::Region;
-use super::measure::Measure;
+use super::measure::{Arrow, Descent, Measure};
 use crate::automaton::{Automaton, Space};
 use crate::game::{Edge, Positions, include};
 
 /// How many measures may be used, most of them to peel a finite graph.
 const MOST_ROUNDS: usize = 400;
-
-/// Moves from one node to another. A node is a mode, and perhaps who is to move.
-#[derive(Clone)]
-pub(super) struct Arrow {
-    pub edge: Edge,
-    pub nodes: [usize; 2],
-    /// Whether the mover wants play to end. It is the same for all the arrows from a node.
-    pub is_chosen: bool,
-}
-
-/// The moves of an arrow that lower a measure, and those that do not raise it.
-pub(super) struct Descent {
-    pub lower: Automaton,
-    pub no_higher: Automaton,
-}
-
-impl Arrow {
-    pub fn forced(edge: Edge, nodes: [usize; 2]) -> Self {
-        Self { edge, nodes, is_chosen: false }
-    }
-}
 
 pub(super) fn comes_to_an_end(
     space: Space,

@@ -10,7 +10,7 @@ const WYTHOFF_LOSES: &str = "loses == (min(a, b) == (abs(a - b) + isqrt(5 * (a -
 
 fn first_winning_move(rules: &Rules, fields: &[Datum]) -> (Option<Datum>, Vec<Datum>) {
     let budget = Budget::default();
-    let statements = [Statement::around, Statement::with_small_ints_fixed];
+    let statements = [Statement::with_small_ints_fixed, Statement::around];
     let subjects =
         statements.map(|of| Subject { rules: rules.clone(), statement: of(Player::First, fields) });
     let proof = subjects.iter().find_map(|subject| subject.prove(ValueKind::Outcome).ok()).unwrap();

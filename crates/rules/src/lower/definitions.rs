@@ -150,7 +150,7 @@ impl Lowerer<'_> {
     }
 
     /// Python's modules have more members than ours, and `*` would put any of them in the place of
-    /// an earlier name. They are all in lower case.
+    /// an earlier name. The list has those in lower case, of every module that rules may import.
     fn refuse_late_star(
         &self,
         statement: &Stmt,
@@ -164,7 +164,7 @@ impl Lowerer<'_> {
         let is_exposed = |name: &&String| {
             let meaning = names[*name].last();
             (meaning.is_variable() || matches!(meaning, Meaning::Function(_)))
-                && !name.contains(|c: char| c.is_uppercase() || c == '%')
+                && include_str!("star_imports.txt").split_whitespace().any(|member| member == *name)
                 && imported.iter().all(|(member, _)| member != *name)
         };
         if member.text != "*" || module.text == "winnable" {

@@ -7,11 +7,11 @@ use std::mem::offset_of;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use winnable_core::{Budget, Player, Result, ValueKind, View};
+use winnable_core::{Axis, Budget, Layout, Player, Result, ValueKind, View};
 
 use super::code::{Atom, Executable, Interval, Op, Width};
 use super::context::{Context, Extended};
-use super::engine::{Axis, Layout, Place, walk};
+use super::engine::{Place, walk};
 use super::specialise::{Specialiser, Val, specialise};
 use crate::ir::Fact;
 use crate::{Expression, Rules};
@@ -72,7 +72,9 @@ impl Tally<'_> {
     ) -> Result<Option<i128>> {
         let axis = |(cell, range): (usize, &RangeInclusive<i64>)| {
             let range = Interval::new(*range.start(), *range.end());
-            (1..1 << 62).contains(&range.count()).then(|| Axis::new(cell, range, false))
+            (1..1 << 62)
+                .contains(&range.count())
+                .then(|| Axis::new(cell, range.lo..=range.hi, false))
         };
         let axes: Option<Vec<Axis>> = self.ranges.iter().enumerate().rev().map(axis).collect();
         let axes = axes.filter(|axes| (1..MOST_CELLS).contains(&axes.len())).map(|mut axes| {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use winnable_core::{Budget, Error, Evaluation, Scheduler, ValueKind, general_methods};
+use winnable_core::{Budget, Error, Evaluation, General, Scheduler, ValueKind};
 
 use super::numbered::Numbered;
 use super::{Game, Next, Play};
@@ -22,7 +22,7 @@ impl<G: Game> Solver<G> {
     pub fn new(game: G, limits: &Limits) -> Self {
         let budget = limits.start();
         Self {
-            scheduler: Scheduler::new(Numbered::new(game, &budget), general_methods(), &budget),
+            scheduler: Scheduler::new(Numbered::new(game, &budget), General::all(), &budget),
             budget,
         }
     }
@@ -113,6 +113,15 @@ mod tests {
 
     fn solver(arrows: Vec<Vec<Next<usize>>>) -> Solver<Arrows> {
         Solver::new(Arrows(arrows), &Limits::default())
+    }
+
+    #[test]
+    fn a_solver_can_move_to_another_thread() {
+        let mut solver = solver(vec![vec![]]);
+        assert_eq!(
+            std::thread::spawn(move || solver.outcome(&0)).join().unwrap(),
+            Ok(Outcome::Loss)
+        );
     }
 
     #[test]

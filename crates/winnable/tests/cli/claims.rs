@@ -169,7 +169,7 @@ fn huge_positions_are_solved_from_proofs() {
     assert_eq!(moves["winning_moves"].as_array().unwrap().len(), 1);
     assert_eq!(moves["best_move"]["name"], 4);
     let sum = solve("subtraction", &["10**18", "+", "10**18 + 4"]);
-    assert_eq!((&sum["grundy"], &sum["best_move"]["name"]), (&json!(2), &json!(3)));
+    assert_eq!((&sum["grundy"], &sum["best_move"]["name"]), (&json!(2), &json!(4)));
 }
 
 #[test]

@@ -6,7 +6,8 @@
 
 use std::rc::Rc;
 
-use super::layout::Axis;
+use winnable_core::Axis;
+
 use crate::Rules;
 use crate::native::code::{Atom, Interval, Width};
 use crate::native::context::Context;
@@ -134,11 +135,11 @@ fn order(bounds: &[Interval], asked: &[Interval], reaches: &[Reach]) -> (Vec<Axi
         });
         open.retain(|reach| sure.is_none() || !falls(cell, descending, reach, 1));
         cells.retain(|&other| other != cell);
-        axes.push((Axis::new(cell, bounds[cell], descending), sure.is_some()));
+        axes.push((Axis::new(cell, bounds[cell].lo..=bounds[cell].hi, descending), sure.is_some()));
     }
     let is_ordered = open.is_empty() && axes.iter().all(|axis| axis.1);
     // A cell with one value would make the innermost loop one round long.
-    axes.sort_by_key(|axis| axis.0.radix > 1);
+    axes.sort_by_key(|axis| axis.0.radix != 1);
     (axes.into_iter().rev().map(|axis| axis.0).collect(), is_ordered)
 }
 

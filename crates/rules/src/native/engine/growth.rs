@@ -1,11 +1,12 @@
 //! Lays the table out again, for wider bounds or wider values.
 
-use winnable_core::{Attempt, Budget, Stop};
+use winnable_core::{Attempt, Axis, Budget, Layout, Stop};
 
 use super::bounds::BoundsFinder;
+use super::layout::AxisCode;
 use super::store::Store;
 use super::table::{Coding, Table};
-use super::{Axis, CompiledEngine, DENSE_FACTOR, Layout, SMALL_TABLE, Strategy, Sweeping};
+use super::{CompiledEngine, DENSE_FACTOR, SMALL_TABLE, Strategy, Sweeping};
 use crate::native::code::Interval;
 
 const MOST_WIDENINGS: usize = 20;
@@ -21,7 +22,7 @@ impl CompiledEngine {
             return Err(Stop::declined("no bounds were found for the positions"));
         }
         let mut bounds = self.limits.clone();
-        self.table().layout.axes.iter().for_each(|axis| bounds[axis.cell] = axis.range);
+        self.table().layout.axes.iter().for_each(|axis| bounds[axis.cell] = axis.range());
         for (cell, value) in strays.collect::<Vec<_>>() {
             let old = bounds[cell];
             let spare = |end: i64| value.saturating_add(value.saturating_sub(end));
@@ -46,7 +47,7 @@ impl CompiledEngine {
         if self.strategy == Strategy::Cheaper {
             self.sweeping = Sweeping::Undecided;
         }
-        let room = SMALL_TABLE.max(self.table().bytes().saturating_mul(DENSE_FACTOR));
+        let room = SMALL_TABLE.max(self.table().slots.bytes().saturating_mul(DENSE_FACTOR));
         self.lay_out(self.table().coding, room.min(self.budget().memory_left()))
     }
 
@@ -64,7 +65,7 @@ impl CompiledEngine {
     pub(super) fn lay_out(&mut self, coding: Coding, room: u64) -> Attempt<()> {
         let (budget, keys) = (self.budget(), self.table().len(self.searched + self.swept));
         let mut table = new_table(&self.bounds.axes, coding, room, keys, &budget)?;
-        budget.unpaused(|| self.table().copy_to(&mut table, &budget))?;
+        self.table().copy_to(&mut table, &budget)?;
         self.search = None;
         if let Sweeping::Chosen(_, sweep) = &mut self.sweeping {
             *sweep = None;
@@ -82,7 +83,7 @@ pub(super) fn new_table(
     budget: &Budget,
 ) -> Attempt<Table> {
     let too_wide = || Stop::declined("positions take too many bits");
-    if axes.iter().any(|axis| axis.range.count() > 1 << 62) {
+    if axes.iter().any(|axis| axis.range().count() > 1 << 62) {
         return Err(too_wide());
     }
     let fits = |layout: &Layout| layout.sizes[0] <= room / coding.width().bytes() as u64;

@@ -123,7 +123,7 @@ fn span(valuation: &Valuation, to: &mut Specialiser, cells: &[Progression], last
     });
     let Reader { layout, .. } = &valuation.table;
     let slopes =
-        layout.axes.iter().map(|axis| i128::from(axis.slope()) * i128::from(cells[axis.cell].step));
+        layout.axes.iter().map(|axis| i128::from(axis.slope) * i128::from(cells[axis.cell].step));
     // A step as long as the table can belong only to a line of one move.
     let step =
         Some(slopes.sum::<i128>()).filter(|step| step.unsigned_abs() < layout.sizes[0].into());

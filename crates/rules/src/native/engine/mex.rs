@@ -3,7 +3,6 @@
 //! Splitting a heap every way reads one line forwards and one backwards. There are far more pairs
 //! than values, so nearly every xor is already in the set. With byte values and AVX2, 32 pairs are
 //! tested against the set at once, by shuffles, and only the few new ones are added one by one.
-#![allow(unsafe_code, reason = "this is a vector kernel")]
 
 use super::table::Table;
 use super::window::Segment;
@@ -58,25 +57,40 @@ fn opposed<T>(codes: &[T], [a, b]: [Segment; 2]) -> Option<(&[T], &[T])> {
 fn byte_pairs(codes: &[u8], segments: [Segment; 2], present: &mut [bool; 256]) {
     #[cfg(target_arch = "x86_64")]
     if let Some((up, down)) = opposed(codes, segments)
-        && is_x86_feature_detected!("avx2")
+        && let Some(simd) = pulp::x86::V3::try_new()
     {
-        // SAFETY: the processor has AVX2, which is all that the function asks.
-        return unsafe { avx2::opposed_pairs(up, down, present) };
+        return simd.vectorize(avx2::OpposedPairs { simd, up, down, present });
     }
     pairs(codes, segments, |value| present[value] = true);
 }
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use std::arch::x86_64::*;
-
     use bytemuck::{cast, pod_read_unaligned};
 
     /// The pairs that are added one by one first, since most of them are new.
     const WARM_UP: usize = 256;
 
-    #[target_feature(enable = "avx2")]
-    pub fn opposed_pairs(up: &[u8], down: &[u8], present: &mut [bool; 256]) {
+    pub struct OpposedPairs<'a> {
+        pub simd: pulp::x86::V3,
+        pub up: &'a [u8],
+        pub down: &'a [u8],
+        pub present: &'a mut [bool; 256],
+    }
+
+    impl pulp::NullaryFnOnce for OpposedPairs<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn call(self) {
+            opposed_pairs(self.simd, self.up, self.down, self.present);
+        }
+    }
+
+    /// Only what is inlined into the call above is compiled for AVX2.
+    #[inline(always)]
+    fn opposed_pairs(simd: pulp::x86::V3, up: &[u8], down: &[u8], present: &mut [bool; 256]) {
+        let (avx, avx2) = (simd.avx, simd.avx2);
         let head = up.len().min(WARM_UP + up.len() % 32);
         let ((up_head, up), (down, down_head)) =
             (up.split_at(head), down.split_at(up.len() - head));
@@ -89,25 +103,25 @@ mod avx2 {
             halves[value / 128][value % 16] |= 1 << (value / 16 % 8);
         };
         (0..256).filter(|&value| present[value]).for_each(|value| add(&mut halves, value));
-        let both_lanes = |bytes: [u8; 16]| _mm256_broadcastsi128_si256(cast(bytes));
+        let both_lanes = |bytes: [u8; 16]| cast::<_, std::arch::x86_64::__m256i>([bytes; 2]);
         let backwards = both_lanes(std::array::from_fn(|at| 15 - at as u8));
         let row_bits = both_lanes(std::array::from_fn(|row| 1 << (row % 8)));
         let (one, nibble, top) =
-            (_mm256_set1_epi8(1), _mm256_set1_epi8(15), _mm256_set1_epi8(-128));
+            (avx._mm256_set1_epi8(1), avx._mm256_set1_epi8(15), avx._mm256_set1_epi8(-128));
         let (mut low, mut high) = (both_lanes(halves[0]), both_lanes(halves[1]));
         for (a, b) in up.chunks_exact(32).zip(down.rchunks_exact(32)) {
-            let b = _mm256_shuffle_epi8(pod_read_unaligned(b), backwards);
-            let b = _mm256_sub_epi8(_mm256_permute4x64_epi64::<0b0100_1110>(b), one);
-            let values = _mm256_xor_si256(_mm256_sub_epi8(pod_read_unaligned(a), one), b);
+            let b = avx2._mm256_shuffle_epi8(pod_read_unaligned(b), backwards);
+            let b = avx2._mm256_sub_epi8(avx2._mm256_permute4x64_epi64::<0b0100_1110>(b), one);
+            let values = avx2._mm256_xor_si256(avx2._mm256_sub_epi8(pod_read_unaligned(a), one), b);
             // A shuffle gives 0 where the top bit is set, which picks the half.
-            let in_high = _mm256_shuffle_epi8(high, _mm256_xor_si256(values, top));
-            let columns = _mm256_or_si256(_mm256_shuffle_epi8(low, values), in_high);
-            let rows = _mm256_and_si256(_mm256_srli_epi16::<4>(values), nibble);
-            let bits = _mm256_shuffle_epi8(row_bits, rows);
-            if _mm256_testc_si256(columns, bits) == 0 {
-                let absent = _mm256_cmpeq_epi8(_mm256_andnot_si256(columns, bits), bits);
+            let in_high = avx2._mm256_shuffle_epi8(high, avx2._mm256_xor_si256(values, top));
+            let columns = avx2._mm256_or_si256(avx2._mm256_shuffle_epi8(low, values), in_high);
+            let rows = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>(values), nibble);
+            let bits = avx2._mm256_shuffle_epi8(row_bits, rows);
+            if avx._mm256_testc_si256(columns, bits) == 0 {
+                let absent = avx2._mm256_cmpeq_epi8(avx2._mm256_andnot_si256(columns, bits), bits);
                 let (mut lanes, values) =
-                    (_mm256_movemask_epi8(absent), cast::<_, [u8; 32]>(values));
+                    (avx2._mm256_movemask_epi8(absent), cast::<_, [u8; 32]>(values));
                 while lanes != 0 {
                     let value = usize::from(values[lanes.trailing_zeros() as usize % 32]);
                     present[value] = true;

@@ -21,9 +21,9 @@ mod window;
 
 use std::ops::RangeInclusive;
 
-use winnable_core::{Activity, Attempt, Budget, Goal, Stop, ValueKind, View};
+use winnable_core::{Activity, Attempt, Axis, Budget, Goal, Key, Layout, Stop, ValueKind, View};
 
-pub(super) use layout::{Axis, Layout, Place};
+pub(super) use layout::Place;
 pub use method::CompiledSearch;
 pub(super) use walk::walk;
 
@@ -159,7 +159,7 @@ impl CompiledEngine {
             Sweeping::Abandoned => "with no order in which to sweep",
             _ => "at less cost than a sweep",
         };
-        let values = if table.is_dense { "a dense array" } else { "a hash table" };
+        let values = if table.slots.is_dense() { "a dense array" } else { "a hash table" };
         let is_sweeping = matches!(self.sweeping, Sweeping::Chosen(..));
         let keys = if is_sweeping { &[][..] } else { line }.rchunks_exact(table.layout.words());
         let position = |key| {
@@ -176,17 +176,17 @@ impl CompiledEngine {
     }
 
     fn view(&self, region: &[RangeInclusive<i64>]) -> Option<View> {
-        let table = Some(self.table()).filter(|table| table.is_dense)?;
+        let table = Some(self.table()).filter(|table| table.slots.is_dense())?;
         let covers = |axis: &Axis| {
             [region[axis.cell].start(), region[axis.cell].end()]
                 .into_iter()
-                .all(|&end| axis.range.contains(end))
+                .all(|&end| axis.contains(end))
         };
         table.layout.axes.iter().all(covers).then_some(())?;
         let (bytes, mut slopes) = (table.coding.width().bytes() as i64, vec![0; self.limits.len()]);
-        let mut origin = table.address() as i64;
+        let mut origin = table.slots.address as i64;
         for axis in &table.layout.axes {
-            slopes[axis.cell] = axis.slope() * bytes;
+            slopes[axis.cell] = axis.slope * bytes;
             origin = origin.wrapping_sub(axis.origin().wrapping_mul(slopes[axis.cell]));
         }
         Some(View { origin, slopes, mask: table.coding.codes().hi, bias: table.coding.bias() })
@@ -217,7 +217,7 @@ impl CompiledEngine {
         }
     }
 
-    fn search_for(&mut self, key: &layout::Key, position: &[i64]) -> Attempt<()> {
+    fn search_for(&mut self, key: &Key, position: &[i64]) -> Attempt<()> {
         let search = match &mut self.search {
             Some(search) => search,
             none => {
@@ -261,9 +261,9 @@ impl CompiledEngine {
             self.searched += std::mem::take(&mut self.swept);
             return Ok(false);
         }
-        if !self.table().is_dense {
+        if !self.table().slots.is_dense() {
             self.lay_out(self.table().coding, budget.memory_left() / 4 * 3)?;
-            if !self.table().is_dense {
+            if !self.table().slots.is_dense() {
                 self.sweeping = Sweeping::Abandoned;
             }
             return Ok(true);
@@ -315,7 +315,7 @@ impl CompiledEngine {
                 let wider = Coding::at_least(kind, bits + 1);
                 let wider =
                     wider.ok_or_else(|| Stop::declined("a value is too large for its table"))?;
-                self.lay_out(wider, if self.table().is_dense { u64::MAX } else { 0 })?;
+                self.lay_out(wider, if self.table().slots.is_dense() { u64::MAX } else { 0 })?;
             }
         }
         Ok(true)
@@ -341,7 +341,7 @@ impl CompiledEngine {
             let plan = Draft::new(&self.rules, &self.codec, &table, true, &mut self.state);
             let plan = plan.map_err(Stop::declined)?.plan;
             let each = self.spent / (self.searched + self.state.own.line.len() as u64).max(1);
-            let moves = each.saturating_sub(search::overhead(self.table().is_dense));
+            let moves = each.saturating_sub(search::overhead(self.table().slots.is_dense()));
             let cost = match (plan.takes_constant_time(), plan.has_lines()) {
                 (true, _) => 2 + 4 * self.bounds.yields,
                 (_, true) => 2 + moves / 2,
@@ -356,9 +356,15 @@ impl CompiledEngine {
                 self.sweeping = Sweeping::Chosen(true, None);
             }
         }
-        let room =
-            self.table().bytes().saturating_mul(DENSE_FACTOR).min(self.budget().memory_left());
-        if !self.table().is_dense && size.saturating_mul(coding.width().bytes() as u64) <= room {
+        let room = self
+            .table()
+            .slots
+            .bytes()
+            .saturating_mul(DENSE_FACTOR)
+            .min(self.budget().memory_left());
+        if !self.table().slots.is_dense()
+            && size.saturating_mul(coding.width().bytes() as u64) <= room
+        {
             self.lay_out(coding, room)?;
         }
         Ok(())

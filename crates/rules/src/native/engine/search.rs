@@ -6,7 +6,9 @@
 
 use std::mem::offset_of;
 
-use super::layout::{Key, Place};
+use winnable_core::Key;
+
+use super::layout::{LayoutCode, Place};
 use super::store::{self, Bailout, KEY, State, Store};
 use super::table::Reader;
 use super::valuation::{Mode, Valuation};

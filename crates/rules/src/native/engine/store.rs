@@ -2,9 +2,8 @@
 
 use std::mem::offset_of;
 
-use winnable_core::{Budget, Reservation, Result, Zeroed};
+use winnable_core::{Budget, Key, Reservation, Result, Zeroed};
 
-use super::layout::Key;
 use super::lines::{MOST_RINGS, Ring};
 use super::mex::{self, Stamps};
 use super::table::Table;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use winnable_core::ValueKind;
 
-use super::layout::Place;
+use super::layout::{AxisCode, LayoutCode, Place};
 use super::lines::Plan;
 use super::store::{self, Bailout, KEY, State, Store};
 use super::table::Reader;
@@ -139,16 +139,16 @@ impl Valuation {
         for axis in &self.table.layout.axes {
             let cell = cells[axis.cell];
             if let Mode::Search { .. } = self.mode {
-                let within = to.code.is_within(cell, axis.range);
+                let within = to.code.is_within(cell, axis.range());
                 let outside = to.code.not(within);
                 to.seldom(outside, |to| {
                     to.write(State::offset(offset_of!(Store, stray_cell)), axis.cell as i64);
                     to.write(State::offset(offset_of!(Store, stray_value)), cell);
                     Bailout::Outside.raise(to);
                 });
-                to.code.bounded(cell, axis.range);
+                to.code.bounded(cell, axis.range());
             } else {
-                to.code.require_within(cell, axis.range);
+                to.code.require_within(cell, axis.range());
             }
         }
         self.table.layout.build_key(&mut to.code, cells, &self.place)

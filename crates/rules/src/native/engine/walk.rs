@@ -2,7 +2,9 @@
 
 use std::mem::offset_of;
 
-use super::layout::{Layout, Place};
+use winnable_core::Layout;
+
+use super::layout::{AxisCode, LayoutCode, Place};
 use crate::native::code::{Atom, Interval, Op};
 use crate::native::context::Context;
 use crate::native::specialise::Specialiser;
@@ -12,14 +14,14 @@ const LONGEST_RUN: i64 = 1 << 14;
 
 /// Builds `visit` for each index from `first` up to `end`, which is at most the layout's size. The
 /// context's `place` is the index being visited. The cells are worked out once for each run along
-/// the first axis.
+/// the innermost axis.
 pub fn walk(
     to: &mut Specialiser,
     layout: &Layout,
     [first, end]: [Atom; 2],
     visit: impl FnOnce(&mut Specialiser, Place),
 ) {
-    let (size, inner) = (layout.sizes[0] as i64, layout.axes[0]);
+    let (size, inner) = (layout.sizes[0] as i64, layout.axes[layout.innermost]);
     let (outer, start) = to.code.block(&[Interval::new(0, size)]);
     to.code.enter(outer, &[first]);
     let more = to.code.op(Op::Lt, start[0], end);
