@@ -16,7 +16,8 @@ use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::game::{Edge, Mode, Positions, TranslatedGame};
 use crate::linear::{Linear, Var};
 use crate::translate::met_at;
-use termination::{Arrow, comes_to_an_end};
+use measure::Arrow;
+use termination::comes_to_an_end;
 
 /// A game on a set of positions that play cannot leave.
 pub(crate) struct ClosedGame {
