@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use winnable_core::{FULL_SHARE, General, Role, Situation, ValueKind};
 #[cfg(feature = "native")]
-use winnable_rules::native::{CompiledSearch, Strategy};
+use winnable_native::{CompiledSearch, Strategy};
 
 use crate::entry::Entry;
 use crate::proofs::SharedProofs;

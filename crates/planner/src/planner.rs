@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use winnable_core::{
-    Attempt, Budget, Error, ErrorKind, Evaluation, Refusal, Result, Stop, Trial, ValueKind,
+    Attempt, Budget, Error, ErrorKind, Evaluation, Player, Refusal, Result, Stop, Trial, ValueKind,
 };
 use winnable_proof::Statement;
-use winnable_rules::{Expression, MoveLister, Position, Rules, Solver};
+use winnable_rules::{Expression, LoadedRules, MoveLister, Position, Solver};
 
 use crate::plan;
 use crate::proofs::{Proofs, Proved, SharedProofs};
@@ -36,18 +36,23 @@ pub struct Report {
 }
 
 impl Planner {
-    pub fn new(rules: &Rules, backend: Backend, budget: &Budget) -> Self {
+    pub fn new(rules: &LoadedRules, backend: Backend, budget: &Budget) -> Self {
         Self::with_proofs(rules, backend, Proofs::default(), budget)
     }
 
     /// Starts from what has been proved of these rules already.
-    pub fn with_proofs(rules: &Rules, backend: Backend, proofs: Proofs, budget: &Budget) -> Self {
+    pub fn with_proofs(
+        rules: &LoadedRules,
+        backend: Backend,
+        proofs: Proofs,
+        budget: &Budget,
+    ) -> Self {
         let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
         let searcher = Searcher::new(rules, backend, plan::all(&proofs, &reversed), budget);
         Self { searcher, proofs, reversed, lister: None }
     }
 
-    pub fn rules(&self) -> &Rules {
+    pub fn rules(&self) -> &LoadedRules {
         &self.searcher.rules
     }
 
@@ -86,7 +91,7 @@ impl Planner {
 
     /// A proof of a statement, whose expressions and `hint` are compiled into `rules`.
     pub fn prove(
-        rules: &Rules,
+        rules: &LoadedRules,
         statement: &Statement,
         goal: ValueKind,
         hint: Option<&Expression>,
@@ -112,6 +117,22 @@ impl Planner {
             }
         }
         Ok(())
+    }
+
+    /// The sum of `term`, or else the count, over the positions of a box that `filter` keeps. The
+    /// expressions are over the fields. `None` if the rows must be gone through one by one.
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub fn total(
+        &mut self,
+        (turn, ranges): (Player, &[RangeInclusive<i64>]),
+        filter: Option<&Expression>,
+        term: Option<&Expression>,
+    ) -> Result<Option<i128>> {
+        #[cfg(feature = "native")]
+        let total = self.searcher.total(&winnable_native::Tally { turn, ranges, filter, term });
+        #[cfg(not(feature = "native"))]
+        let total = Ok(None);
+        total.map_err(|error| self.explained(error))
     }
 
     pub fn report(&self) -> Report {

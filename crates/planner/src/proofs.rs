@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use winnable_core::{Attempt, Budget, Evaluation, Repetition, ValueKind};
 use winnable_proof::Proof;
-use winnable_rules::{Choice, Position, Rules};
+use winnable_rules::{Choice, LoadedRules, Position};
 
 /// A proof, and how to speak of it.
 pub struct Proved {
@@ -44,13 +44,13 @@ impl Proved {
     pub(crate) fn moves_to(
         &self,
         target: u64,
-        (rules, Position { turn, fields }): (&Rules, &Position),
+        (rules, Position { turn, fields }): (&LoadedRules, &Position),
         most: usize,
         budget: &Budget,
     ) -> Attempt<(Vec<Choice>, bool)> {
         let found = self.proof.winning_moves(rules, *turn, fields, target, most, budget)?;
         let choices = found.moves.into_iter().map(|winning| {
-            let turn = if rules.style.sided && !winning.again { turn.other() } else { *turn };
+            let turn = if rules.form.sided && !winning.again { turn.other() } else { *turn };
             let parts = winning.parts.into_iter().map(|fields| Position { turn, fields }).collect();
             Choice { name: winning.name, parts, points: 0, again: winning.again }
         });

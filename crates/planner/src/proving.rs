@@ -6,7 +6,7 @@ use winnable_core::{
     Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Refusal, Result, Stop, ValueKind,
 };
 use winnable_proof::{Bound, PeriodSearch, Proof, ProofSearch, Statement};
-use winnable_rules::{Datum, Expression, Kind, Position, Rules};
+use winnable_rules::{Datum, Expression, Kind, LoadedRules, Position};
 
 use crate::entry::Entry;
 use crate::proofs::{Proved, SharedProofs};
@@ -38,15 +38,14 @@ impl Technique {
         }
     }
 
-    pub fn suits(self, rules: &Rules) -> bool {
-        let outline = &rules.outline;
-        let is_one_int =
-            matches!(&outline.fields[..], [only] if outline.kind(only) == Kind::Unknown);
-        let is_one_heap = is_one_int && !rules.style.sided && !rules.style.scoring;
+    pub fn suits(self, rules: &LoadedRules) -> bool {
+        let parsed = &rules.parsed;
+        let is_one_int = matches!(&parsed.fields[..], [only] if parsed.kind(only) == Kind::Unknown);
+        let is_one_heap = is_one_int && !rules.form.sided && !rules.form.scoring;
         match self {
             Self::Period => is_one_heap,
             // The automata take no splits, so their refusal would say less.
-            Self::Automata => !(is_one_heap && rules.style.splits),
+            Self::Automata => !(is_one_heap && rules.form.splits),
             Self::AutomataWithParameters => !is_one_int,
         }
     }
@@ -81,7 +80,7 @@ impl Technique {
 
     fn prover(
         self,
-        (rules, statement): (&Rules, &Statement),
+        (rules, statement): (&LoadedRules, &Statement),
         (goal, hint): (ValueKind, Option<&Expression>),
         plan: SmallPlan,
         budget: &Budget,
@@ -108,7 +107,7 @@ impl Technique {
 /// A proof of a statement: by a period if there is one, as that says more. A `hint` is a claim that
 /// may serve as the candidate.
 pub(crate) fn prove(
-    subject: (&Rules, &Statement),
+    subject: (&LoadedRules, &Statement),
     goal: (ValueKind, Option<&Expression>),
     plan: SmallPlan,
     budget: &Budget,
@@ -157,7 +156,7 @@ impl Proving {
 
     pub fn cover(
         &mut self,
-        rules: &Rules,
+        rules: &LoadedRules,
         kind: ValueKind,
         position: &Position,
     ) -> Attempt<Evaluation> {

@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 
 use winnable_core::{Budget, ErrorKind, Evaluation, Result, Trial, ValueKind};
-use winnable_rules::{InterpretedGame, Position, Rules, Solver};
+use winnable_rules::{InterpretedGame, LoadedRules, Position, Solver};
 
 use crate::entry::{Entry, Scheduler};
 use crate::subject::{Backend, Subject};
 
 /// Values are kept between questions, and after an error too.
 pub struct Searcher {
-    pub(crate) rules: Rules,
+    pub(crate) rules: LoadedRules,
     pub(crate) backend: Backend,
     pub(crate) budget: Budget,
     /// Until the first position shows how to lay positions out.
@@ -21,7 +21,7 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    pub fn new(rules: &Rules, backend: Backend, plan: Vec<Entry>, budget: &Budget) -> Self {
+    pub fn new(rules: &LoadedRules, backend: Backend, plan: Vec<Entry>, budget: &Budget) -> Self {
         let (rules, budget) = (rules.clone(), budget.clone());
         Self { rules, backend, budget, plan, scheduler: None, region: None, cells: Vec::new() }
     }
@@ -67,7 +67,7 @@ impl Searcher {
 
     fn pass_region_on(&mut self) {
         if let (Some(scheduler), Some(ranges)) = (&mut self.scheduler, &self.region) {
-            let turns = self.rules.style.sided.then_some(0..=1);
+            let turns = self.rules.form.sided.then_some(0..=1);
             scheduler.expect_region(turns.into_iter().chain(ranges.iter().cloned()).collect());
         }
     }
@@ -78,7 +78,7 @@ impl Solver for Searcher {
     fn evaluate(&mut self, kind: ValueKind, position: &Position) -> Result<Evaluation> {
         match kind {
             ValueKind::Grundy => self.rules.require_normal_play("a Grundy value")?,
-            ValueKind::Score if !self.rules.style.scoring => {
+            ValueKind::Score if !self.rules.form.scoring => {
                 let message = "this game has no score, as its rules never use `gain`";
                 return Err(winnable_core::Error::input(message));
             }

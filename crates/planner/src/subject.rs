@@ -4,8 +4,8 @@
 use winnable_core::Stop;
 use winnable_core::{Budget, Expansion, Form, Game, Moves, Refusal, Result};
 #[cfg(feature = "native")]
-use winnable_rules::native::Expander;
-use winnable_rules::{InterpretedGame, Rules};
+use winnable_native::Expander;
+use winnable_rules::{InterpretedGame, LoadedRules};
 
 /// Compiling takes milliseconds, so a question that takes fewer steps than this is interpreted.
 pub(crate) const TINY: u64 = 1 << 20;
@@ -44,7 +44,7 @@ impl Subject {
         }
     }
 
-    pub fn rules(&self) -> &Rules {
+    pub fn rules(&self) -> &LoadedRules {
         self.interpreted.rules()
     }
 

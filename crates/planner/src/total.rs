@@ -1,12 +1,11 @@
 //! Counts and sums over a box of positions, in native code.
 
 use winnable_core::{Result, Score, ValueKind, View};
-use winnable_rules::native::{CellValues, Tally};
+use winnable_native::{CellValues, Tally};
 use winnable_rules::{Datum, Position, Shape, Solver};
 
 use crate::entry::Scheduler;
 use crate::plan::MANY_ROWS;
-use crate::planner::Planner;
 use crate::searcher::Searcher;
 use crate::subject::Backend;
 
@@ -31,13 +30,6 @@ impl Searcher {
                 false => Ok(None),
             }
         })
-    }
-}
-
-impl Planner {
-    /// As [`Searcher::total`].
-    pub fn total(&mut self, tally: &Tally) -> Result<Option<i128>> {
-        self.searcher.total(tally).map_err(|error| self.explained(error))
     }
 }
 

@@ -3,7 +3,7 @@
 //! A proof is only as sound as the translation of the rules, which this does not use.
 
 use winnable_core::{Attempt, Budget, ErrorKind, Stop, ValueKind};
-use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine, Position, Rules, Solver};
+use winnable_rules::{Datum, Evaluated, Expression, Facts, LoadedRules, Machine, Position, Solver};
 
 use crate::Statement;
 use crate::automaton::Space;
@@ -21,7 +21,7 @@ fn mismatch(place: &str) -> Stop {
 }
 
 pub(crate) fn compare_values(
-    rules: &Rules,
+    rules: &LoadedRules,
     automata: &ValueAutomata,
     space: Space,
     solver: &mut dyn Solver,
@@ -56,7 +56,7 @@ pub(crate) fn compare_values(
 
 /// Fails if the interpreter finds the claim's truth to be other than `expected` at one of these.
 pub(crate) fn compare_claim(
-    rules: &Rules,
+    rules: &LoadedRules,
     proved: impl Fn(&[Datum]) -> Option<Facts>,
     statement: &Statement,
     claim: &Expression,

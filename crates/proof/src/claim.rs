@@ -2,7 +2,7 @@
 
 use winnable_core::{Attempt, Outcome, Stop, ValueKind};
 use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Expression, Rules};
+use winnable_rules::{Datum, Expression, LoadedRules};
 
 use crate::Statement;
 use crate::automaton::Space;
@@ -28,7 +28,7 @@ pub(crate) enum Decision {
 }
 
 pub(crate) fn decide(
-    rules: &Rules,
+    rules: &LoadedRules,
     statement: &Statement,
     automata: &ValueAutomata,
     claim: &Expression,
@@ -88,7 +88,7 @@ fn facts(
 
 /// The values that would make a claim over the fields true. It is only a guess.
 pub(crate) fn guess_from_claim(
-    rules: &Rules,
+    rules: &LoadedRules,
     statement: &Statement,
     space: Space,
     closed: &ClosedGame,

@@ -2,7 +2,7 @@
 
 use winnable_core::{Attempt, Budget, Outcome, Player, Stop, ValueKind};
 use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Expression, Facts, Rules};
+use winnable_rules::{Datum, Expression, Facts, LoadedRules};
 
 use crate::automaton::{Numeration, Space};
 use crate::claim::{self, Decision};
@@ -38,12 +38,12 @@ impl Proof {
         let audit = || audit::compare_values(rules, &automata, space, &mut **solver.borrow_mut());
         work.budget().unpaused(audit)?;
         let knowledge = Knowledge::Automata(automata, found.numeration);
-        Ok(Self { statement: statement.clone(), is_sided: rules.style.sided, knowledge })
+        Ok(Self { statement: statement.clone(), is_sided: rules.form.sided, knowledge })
     }
 
     /// Declines unless every position of the statement is a heap of 0 or more.
     pub fn periodic(
-        rules: &Rules,
+        rules: &LoadedRules,
         statement: &Statement,
         period: &Period,
         budget: &Budget,
@@ -71,7 +71,7 @@ impl Proof {
     /// holds throughout the statement. `rules` must be those that the claim was compiled into.
     pub fn counterexample(
         &self,
-        rules: &Rules,
+        rules: &LoadedRules,
         claim: &Expression,
         budget: &Budget,
     ) -> Attempt<Option<Vec<Datum>>> {
@@ -126,7 +126,7 @@ impl Proof {
     /// needs no Grundy values, these are the winning moves; another target wins a sum of games.
     pub fn winning_moves(
         &self,
-        rules: &Rules,
+        rules: &LoadedRules,
         turn: Player,
         fields: &[Datum],
         target: u64,

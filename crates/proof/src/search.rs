@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use winnable_core::{Attempt, Budget, Stop, ValueKind};
-use winnable_rules::{Expression, Rules, Solver};
+use winnable_rules::{Expression, LoadedRules, Solver};
 
 use crate::Statement;
 use crate::automaton::{Numeration, Space};
@@ -65,7 +65,7 @@ pub struct ProofSearch {
 impl ProofSearch {
     /// The goal is outcomes or Grundy values. A `hint` is a claim that may serve as the candidate.
     pub fn new(
-        (rules, statement): (&Rules, &Statement),
+        (rules, statement): (&LoadedRules, &Statement),
         goal: ValueKind,
         hint: Option<&Expression>,
         solver: Box<dyn Solver>,

@@ -6,13 +6,13 @@
 use std::cell::{Cell, RefCell};
 
 use winnable_core::{Attempt, Budget, Meter, Stop, ValueKind};
-use winnable_rules::{Rules, Solver};
+use winnable_rules::{LoadedRules, Solver};
 
 use crate::Statement;
 
 /// What the parts of one search for a proof share.
 pub(crate) struct Workspace {
-    pub rules: Rules,
+    pub rules: LoadedRules,
     pub statement: Statement,
     pub goal: ValueKind,
     pub work: Work,

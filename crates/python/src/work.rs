@@ -38,7 +38,7 @@ impl Limits {
             limits = limits.time(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         }
         if let Some(size) = memory_limit {
-            let bytes = winnable::cli::size(&size.str()?.to_cow()?);
+            let bytes = winnable_api::limits::size(&size.str()?.to_cow()?);
             limits = limits.memory(bytes.map_err(|why| bad_input(format!("memory_limit: {why}")))?);
         }
         match threads {

@@ -7,7 +7,7 @@ use winnable_core::{Budget, Player, Result, Source};
 
 use crate::ir::{Fact, FunctionId, Program};
 use crate::runtime::{Heap, Value};
-use crate::{Datum, Facts, Machine, Rules, lower, syntax};
+use crate::{Datum, Facts, LoadedRules, Machine, lower, syntax};
 
 /// A function of `turn` and then the names that it was compiled for.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub enum Evaluated {
     Needs(Fact),
 }
 
-impl Rules {
+impl LoadedRules {
     /// Whether the file gives a name a meaning of its own, so that an expression must write
     /// `winnable.name` for the predefined one.
     pub fn hides(&self, name: &str) -> bool {

@@ -150,7 +150,7 @@ pub enum ExprKind {
     Var(Var),
     /// A variable that may not have been, which is then an error.
     MaybeUnbound(Var),
-    /// An index into [`crate::Rules::globals`].
+    /// An index into [`crate::LoadedRules::globals`].
     Global(usize),
     /// Only in an [`crate::Expression`]: something that is known about the position.
     Fact(Fact),

@@ -1,4 +1,4 @@
-//! Rules files: from Python source to one structured IR, and the ways of running it.
+//! Rules files: from Python source to one structured IR, and its interpreter.
 //!
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
@@ -7,17 +7,16 @@ mod datum;
 mod expression;
 mod facts;
 mod float;
+mod game;
 mod interpreter;
 pub mod ir;
 mod loading;
 mod lower;
-pub mod native;
 mod obstacles;
 mod operations;
-mod outline;
+mod parsed;
 mod rules;
 pub mod runtime;
-mod solver;
 mod syntax;
 mod traversal;
 mod types;
@@ -26,11 +25,11 @@ pub use datum::{Datum, Verdict};
 pub use expression::{Evaluated, Expression, constant_expression};
 pub use facts::Facts;
 pub use float::Float;
-pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Move};
-pub use num_bigint::BigInt;
-pub use outline::Outline;
-pub use rules::{Entry, Rules};
-pub use solver::{
-    Choice, Codec, InterpretedGame, MoveLister, Position, Shape, Solver, Step, Worth,
+pub use game::{
+    Choice, Codec, InterpretedGame, MoveLister, Position, Shape, Solver, Step, Worth, Writer,
 };
+pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Mark, Move};
+pub use num_bigint::BigInt;
+pub use parsed::ParsedRules;
+pub use rules::{Entry, LoadedRules};
 pub use types::{Container, Kind, Text, Type, Types};

@@ -8,11 +8,11 @@ use winnable_core::{Budget, Error, Form, Player, Result};
 use crate::ir::{self, ExprKind, FunctionId, FunctionKind, Label, Program, StmtKind, Stream, Var};
 use crate::lower::{self, Namespace};
 use crate::runtime::{Heap, Tag, Value};
-use crate::{Datum, Entry, Machine, Outline, Rules, Type, Verdict};
+use crate::{Datum, Entry, LoadedRules, Machine, ParsedRules, Type, Verdict};
 
-impl Outline {
+impl ParsedRules {
     /// Compiles the rules and runs their top-level code, with some of its assignments replaced.
-    pub fn load(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<Rules> {
+    pub fn load(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<LoadedRules> {
         let rules = self.run(constants, budget)?;
         if rules.start.is_some() != self.inputs.is_some() {
             return Err(self.undefined("start", "with some of these constants"));
@@ -33,7 +33,7 @@ impl Outline {
         })
     }
 
-    fn run(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<Rules> {
+    fn run(&self, constants: &[(String, Datum)], budget: &Budget) -> Result<LoadedRules> {
         let types = &self.types()?.constants;
         let shaped = |(name, value): &(String, Datum)| {
             (name.clone(), types.get(name).unwrap_or(&Type::Unknown).shape_constant(value.clone()))
@@ -58,12 +58,12 @@ impl Outline {
         let positions = positions?.map(|positions| as_generator(&mut program, positions.function));
         let lower::Uses { sided, scoring, splits, again, named } = uses;
         let sided = sided || replacements.iter().any(|(_, value)| names_a_player(value));
-        let mut rules = Rules {
-            outline: Arc::new(self.clone()),
+        let mut rules = LoadedRules {
+            parsed: Arc::new(self.clone()),
             program: Arc::new(program),
             heap: Arc::new(heap),
             globals: globals.into(),
-            style: Form { sided, scoring, splits, again, ..Form::default() },
+            form: Form { sided, scoring, splits, again, ..Form::default() },
             names_moves: named,
             moves,
             result,
@@ -97,7 +97,7 @@ impl Outline {
     }
 }
 
-impl Rules {
+impl LoadedRules {
     fn read_settings(&mut self) -> Result<()> {
         let refuse = |name: &str, value: Value, help: &str| {
             let error = Error::input(format!("`{name}` cannot be {}", self.heap.brief(value)));
@@ -120,15 +120,15 @@ impl Rules {
                 return refuse("ENDLESS", value, "use `DRAW`, `FIRST_WINS` or `SECOND_WINS`");
             }
         };
-        let sided = self.style.sided || self.takes_turn() || endless.is_some();
-        self.style = Form { misere, endless, sided, ..self.style };
-        if misere && self.style.scoring {
+        let sided = self.form.sided || self.takes_turn() || endless.is_some();
+        self.form = Form { misere, endless, sided, ..self.form };
+        if misere && self.form.scoring {
             let error = Error::input("`MISERE` has no effect in a scoring game")
                 .note("these rules use `gain`, so points decide the game, not the last move")
                 .with_help("to play for the fewest points, negate them in `gain`");
             return Err(self.at_name(error, "MISERE"));
         }
-        if self.style.splits {
+        if self.form.splits {
             self.require_normal_play("`split`").map_err(|error| self.at_name(error, "split"))?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use winnable_core::{Form, Player, Reservation};
 use crate::ir::{FunctionId, Program};
 use crate::lower::Namespace;
 use crate::runtime::{Heap, Value};
-use crate::{Datum, Outline};
+use crate::{Datum, ParsedRules};
 
 /// One of the functions that Winnable calls.
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +19,17 @@ pub struct Entry {
 
 /// Cloning is cheap.
 #[derive(Clone)]
-pub struct Rules {
-    pub outline: Arc<Outline>,
+pub struct LoadedRules {
+    pub parsed: Arc<ParsedRules>,
     pub program: Arc<Program>,
     /// The constants' strings and items.
     pub heap: Arc<Heap>,
     /// The value of each of [`Program::globals`].
     pub globals: Arc<[Value]>,
     /// Its `width` is left open: that depends on how positions are encoded.
-    pub style: Form,
+    pub form: Form,
     /// Whether the rules use `named`.
-    pub(crate) names_moves: bool,
+    pub names_moves: bool,
     /// Always a generator.
     pub moves: Entry,
     pub result: Option<Entry>,
@@ -42,7 +42,7 @@ pub struct Rules {
     pub(crate) _memory: Arc<Reservation>,
 }
 
-impl Rules {
+impl LoadedRules {
     pub(crate) fn takes_turn(&self) -> bool {
         self.moves.takes_turn || self.result.is_some_and(|result| result.takes_turn)
     }
@@ -50,9 +50,9 @@ impl Rules {
     /// A position as messages show it: `n=5, limit=2`, with `turn` if the game is sided.
     pub fn describe(&self, turn: Player, fields: &[Datum]) -> String {
         let fields =
-            self.outline.fields.iter().zip(fields).map(|(name, value)| format!("{name}={value}"));
+            self.parsed.fields.iter().zip(fields).map(|(name, value)| format!("{name}={value}"));
         fields
-            .chain(self.style.sided.then(|| format!("turn={}", turn as u8)))
+            .chain(self.form.sided.then(|| format!("turn={}", turn as u8)))
             .collect::<Vec<_>>()
             .join(", ")
     }

@@ -14,40 +14,20 @@
 //! - A [`Solver`] solves a [`Game`] that is written in Rust.
 //! - [`judge`], [`graph`] and [`octal`] have tuned solvers for particular games.
 //!
+//! Two features are on by default: `native` compiles rules to machine code, and `cli` is the command.
+//!
 //! Every answer prints as the `winnable` command does, and serializes as its JSON.
 
-#![warn(missing_docs)]
-
-mod claims;
+#[doc(inline)]
+pub use winnable_api::{
+    Backend, BigInt, Certainty, Check, Error, ErrorKind, Float, Game, Guess, Limits, Move, Next,
+    Outcome, Play, Player, Question, Result, Row, Rules, Score, Solution, Solver, Table, Value,
+    graph, judge, octal,
+};
+/// Public only for our own binary and Python package.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod cli;
-mod csv;
-mod error;
-mod game;
-pub mod graph;
-pub mod judge;
-mod limits;
-mod number;
-pub mod octal;
-mod plot;
-mod question;
-mod rules;
-mod solve;
-mod stress;
-mod table;
-mod value;
-
-pub use claims::{Certainty, Check, Guess};
-pub use error::{Error, Result};
-pub use game::{Game, Next, Play, Solver};
-pub use limits::Limits;
-pub use question::{Backend, Question};
-pub use rules::Rules;
-pub use solve::{Move, Solution};
-pub use table::{Row, Table};
-pub use value::Value;
-pub use winnable_core::{ErrorKind, Outcome, Player, Score};
-pub use winnable_rules::{BigInt, Float};
+pub use winnable_cli as cli;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]

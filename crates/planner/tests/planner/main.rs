@@ -10,7 +10,7 @@ mod programs;
 mod shapes;
 
 use winnable_core::{Budget, Limits, Player, Result, Source};
-use winnable_rules::{Datum, Outline, Position, Rules};
+use winnable_rules::{Datum, LoadedRules, ParsedRules, Position};
 
 /// How many random cases to try. `WINNABLE_ROUNDS` multiplies it, for a long run.
 fn rounds(usual: u64) -> u64 {
@@ -21,8 +21,8 @@ fn small_budget() -> Budget {
     Budget::new(Limits { memory: Some(200 << 20), ..Limits::default() }, None)
 }
 
-fn load(source: &str, budget: &Budget) -> Result<Rules> {
-    Outline::parse(Source::new("rules.py", source))?.load(&[], budget)
+fn load(source: &str, budget: &Budget) -> Result<LoadedRules> {
+    ParsedRules::parse(Source::new("rules.py", source))?.load(&[], budget)
 }
 
 fn at(ints: &[i64]) -> Position {

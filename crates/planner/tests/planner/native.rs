@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use winnable_core::{Budget, Player, Result, Source, State, ValueKind};
+use winnable_native::{Strategy, Tally};
 use winnable_planner::{Backend, Searcher, plan};
-use winnable_rules::native::{Strategy, Tally};
-use winnable_rules::{Datum, Position, Rules, Solver};
+use winnable_rules::{Datum, LoadedRules, Position, Solver};
 
 use crate::{at, lattices, load, programs, rounds, small_budget};
 
@@ -19,14 +19,14 @@ const SEARCH: Route = (Backend::Native, Some(Strategy::Search));
 const NATIVE: Route = (Backend::Native, Some(Strategy::Cheaper));
 const PATHS: [Route; 3] = [EXPANSION, SEARCH, (Backend::Native, Some(Strategy::Sweep))];
 
-fn searcher(rules: &Rules, (backend, strategy): Route, budget: &Budget) -> Searcher {
+fn searcher(rules: &LoadedRules, (backend, strategy): Route, budget: &Budget) -> Searcher {
     let general = plan::exhaustive().into_iter().skip(1);
     let methods = strategy.map(plan::compiled_search).into_iter().chain(general);
     Searcher::new(rules, backend, methods.collect(), budget)
 }
 
 /// All that can be asked of each position, as text, and whether compiled search alone found it.
-fn answers(rules: &Rules, route: Route, positions: &[Position]) -> (Vec<String>, bool) {
+fn answers(rules: &LoadedRules, route: Route, positions: &[Position]) -> (Vec<String>, bool) {
     let mut solver = searcher(rules, route, &small_budget());
     let mut answers = Vec::new();
     for position in positions {
@@ -36,7 +36,7 @@ fn answers(rules: &Rules, route: Route, positions: &[Position]) -> (Vec<String>,
             answers.push(format!("{:?}: {answer}", position.fields));
         };
         add(solver.evaluate(ValueKind::Outcome, position).map(|value| value.outcome.to_string()));
-        let kind = if rules.style.scoring { ValueKind::Score } else { ValueKind::Grundy };
+        let kind = if rules.form.scoring { ValueKind::Score } else { ValueKind::Grundy };
         add(solver
             .evaluate(kind, position)
             .map(|value| format!("{:?}", (value.score, value.grundy))));
@@ -149,7 +149,7 @@ fn games_of_ints_from_the_suite_agree() {
         let name = path.file_name().unwrap().to_string_lossy();
         if name.ends_with(".py") && !name.starts_with("bad_") {
             let source = std::fs::read_to_string(&path).unwrap();
-            let fields = load(&source, &small_budget()).unwrap().outline.fields.len();
+            let fields = load(&source, &small_budget()).unwrap().parsed.fields.len();
             compare(&source, &PATHS, &positions_in(&vec![2..=[40, 9, 5][fields - 1]; fields]));
         }
     }
@@ -257,7 +257,7 @@ fn totals_agree_with_the_rows() {
     for seed in 0..rounds(40) {
         let (source, ranges) = lattices::random(seed);
         let mut rules = load(&source, &budget).unwrap();
-        let names = rules.outline.fields.clone();
+        let names = rules.parsed.fields.clone();
         let mut compile = |text| rules.compile(Source::new("-", text), &names, &budget).unwrap();
         let (filter, term) =
             (compile("x % 3 and not draws"), compile("x - 2**40 if wins else loses"));

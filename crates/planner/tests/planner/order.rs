@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use winnable_core::{Budget, Outcome, ValueKind};
 use winnable_planner::{Backend, Planner};
-use winnable_rules::{Choice, MoveLister, Position, Rules};
+use winnable_rules::{Choice, LoadedRules, MoveLister, Position};
 
 use crate::{at, lattices, load, rounds, small_budget};
 
@@ -13,7 +13,7 @@ fn planner(source: &str, backend: Backend) -> Planner {
     Planner::new(&load(source, &budget).unwrap(), backend, &budget)
 }
 
-fn choices(rules: &Rules, position: &Position) -> Option<Vec<String>> {
+fn choices(rules: &LoadedRules, position: &Position) -> Option<Vec<String>> {
     let (mut lister, mut all) = (MoveLister::new(rules, &Budget::default()).unwrap(), Vec::new());
     let add = |choice: Choice| {
         all.push(format!("{choice:?}"));

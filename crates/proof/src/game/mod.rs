@@ -7,7 +7,7 @@ mod reach;
 use std::rc::Rc;
 
 use winnable_core::{Attempt, Outcome, Refusal, Stop};
-use winnable_rules::Rules;
+use winnable_rules::LoadedRules;
 
 pub(crate) use mode::{Mode, Placed, place};
 pub(crate) use opening::Opening;
@@ -104,8 +104,8 @@ pub(crate) struct TranslatedGame<'a> {
 }
 
 impl<'a> TranslatedGame<'a> {
-    pub fn new(rules: &'a Rules, statement: &Statement, space: Space<'a>) -> Attempt<Self> {
-        if rules.style.scoring {
+    pub fn new(rules: &'a LoadedRules, statement: &Statement, space: Space<'a>) -> Attempt<Self> {
+        if rules.form.scoring {
             return Err(Stop::declined("the prover does not handle scoring games"));
         }
         let mut translator = Translator::new(rules, space)?;
@@ -124,7 +124,7 @@ impl<'a> TranslatedGame<'a> {
         Ok(game)
     }
 
-    pub fn rules(&self) -> &'a Rules {
+    pub fn rules(&self) -> &'a LoadedRules {
         self.translator.rules
     }
 

@@ -130,7 +130,7 @@ pub(crate) fn place(
     fields: &[Ground],
     before: Option<&Mode>,
 ) -> Attempt<Vec<Placed>> {
-    let turn = if translator.rules.style.sided { turn } else { Player::First };
+    let turn = if translator.rules.form.sided { turn } else { Player::First };
     let mut placed = vec![Placed {
         guard: guard.clone(),
         mode: Mode { turn, slots: Vec::new() },

@@ -10,7 +10,7 @@ mod measure;
 mod termination;
 
 use winnable_core::{Attempt, Form, Outcome, Player, Stop};
-use winnable_rules::Rules;
+use winnable_rules::LoadedRules;
 
 use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::game::{Edge, Mode, Positions, TranslatedGame};
@@ -21,7 +21,7 @@ use termination::comes_to_an_end;
 
 /// A game on a set of positions that play cannot leave.
 pub(crate) struct ClosedGame {
-    pub style: Form,
+    pub form: Form,
     pub regions: Vec<Region>,
     /// Only the moves from the set.
     pub edges: Vec<Edge>,
@@ -120,7 +120,7 @@ impl ClosedGame {
             }
         }
         let mut closed =
-            Self { style: game.rules().style, regions: Vec::new(), edges: Vec::new(), ends: false };
+            Self { form: game.rules().form, regions: Vec::new(), edges: Vec::new(), ends: false };
         for index in 0..game.modes.len() {
             closed.add_region(game, index, positions.get(index).and_then(Option::as_ref))?;
         }
@@ -160,7 +160,7 @@ impl ClosedGame {
                 finished[*outcome as usize] =
                     space.or(&finished[*outcome as usize], &space.and(ended, points)?)?;
             }
-            let when_stuck = &mut finished[Outcome::win_if(self.style.misere) as usize];
+            let when_stuck = &mut finished[Outcome::win_if(self.form.misere) as usize];
             *when_stuck = space.or(when_stuck, &stuck)?;
         }
         self.regions.push(Region { mode, points: points.cloned().unwrap_or(none), finished });
@@ -243,12 +243,12 @@ impl ClosedGame {
 
     /// Whether each player can force the game to end wherever it is worth more than endless play.
     fn gains_are_forced(&self, space: Space, values: &[Values]) -> Attempt<bool> {
-        let goals = match self.style.endless {
-            None if self.style.sided => {
+        let goals = match self.form.endless {
+            None if self.form.sided => {
                 vec![(Player::First, Outcome::Win), (Player::Second, Outcome::Win)]
             }
             None => vec![(Player::First, Outcome::Win)],
-            Some(winner) if self.style.sided => {
+            Some(winner) if self.form.sided => {
                 vec![(winner.other(), Outcome::Win), (winner.other(), Outcome::Draw)]
             }
             Some(_) => return Ok(false),
@@ -285,7 +285,7 @@ impl ClosedGame {
         };
         let mut arrows = Vec::new();
         for (edge, is_mover) in self.edges.iter().flat_map(|edge| [(edge, true), (edge, false)]) {
-            if self.style.sided && is_mover != (self.regions[edge.from].mode.turn == player) {
+            if self.form.sided && is_mover != (self.regions[edge.from].mode.turn == player) {
                 continue;
             }
             let moves_next = is_mover == edge.again;
@@ -306,7 +306,7 @@ pub(crate) fn may_not_end() -> Stop {
 }
 
 /// A position as messages show it.
-pub(crate) fn describe(rules: &Rules, mode: &Mode, point: &[u64]) -> String {
+pub(crate) fn describe(rules: &LoadedRules, mode: &Mode, point: &[u64]) -> String {
     mode.position(point).map_or_else(
         || "a position past 64 bits".into(),
         |fields| rules.describe(mode.turn, &fields),

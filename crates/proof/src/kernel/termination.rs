@@ -10,7 +10,7 @@ use winnable_core::Attempt;
 use super::Region;
 use super::measure::{Arrow, Descent, Measure};
 use crate::automaton::{Automaton, Space};
-use crate::game::{Edge, Positions, include};
+use crate::game::{Positions, include};
 
 /// How many measures may be used, most of them to peel a finite graph.
 const MOST_ROUNDS: usize = 400;

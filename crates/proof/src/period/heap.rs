@@ -1,7 +1,7 @@
 //! The moves of a game of one heap, as formulas that hold for heaps of every size.
 
 use winnable_core::{Attempt, Budget, Place, Player, Stop};
-use winnable_rules::{Datum, Rules};
+use winnable_rules::{Datum, LoadedRules};
 
 use crate::automaton::{Numeration, Space};
 use crate::linear::{Linear, Var};
@@ -33,8 +33,8 @@ pub(super) struct HeapRules {
 
 impl HeapRules {
     /// Declines if the rules can fail at any heap, or have no translation there.
-    pub fn read(rules: &Rules, budget: &Budget) -> Attempt<Self> {
-        if rules.outline.fields.len() != 1 || rules.style.sided || rules.style.scoring {
+    pub fn read(rules: &LoadedRules, budget: &Budget) -> Attempt<Self> {
+        if rules.parsed.fields.len() != 1 || rules.form.sided || rules.form.scoring {
             return Err(not_one_heap());
         }
         let (work, heap) = (Work::new(budget), Var::track(0));
@@ -47,7 +47,7 @@ impl HeapRules {
             {
                 return Err(met_at(
                     &obstacle.refusal,
-                    &format!("{}={}", rules.outline.fields[0], least[0]),
+                    &format!("{}={}", rules.parsed.fields[0], least[0]),
                 ));
             }
         }

@@ -4,7 +4,7 @@
 //! the automata decide that the formula has no solution.
 
 use winnable_core::{Attempt, Budget, Place, Stop, UniformMoves};
-use winnable_rules::Rules;
+use winnable_rules::LoadedRules;
 
 use super::heap::HeapRules;
 use crate::linear::{Linear, Var};
@@ -14,7 +14,7 @@ use crate::logic::Formula;
 const LARGEST_BOUND: i64 = 1 << 20;
 
 /// `result` says nothing from the settled heap on, and no move leaves a negative heap.
-pub(super) fn read(rules: &Rules, budget: &Budget) -> Attempt<UniformMoves> {
+pub(super) fn read(rules: &LoadedRules, budget: &Budget) -> Attempt<UniformMoves> {
     let mut reader =
         Reader { rules: HeapRules::read(rules, budget)?, uniform: UniformMoves::default() };
     let (ended, heap) = (reader.rules.ended.clone(), reader.rules.heap);

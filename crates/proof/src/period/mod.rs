@@ -12,7 +12,7 @@ mod tests;
 use winnable_core::{
     Attempt, Budget, Outcome, Player, Repetition, Reservation, Stop, UniformMoves, ValueKind,
 };
-use winnable_rules::{Datum, Position, Rules, Solver};
+use winnable_rules::{Datum, LoadedRules, Position, Solver};
 
 pub(crate) use sequence::Periodic;
 
@@ -39,7 +39,7 @@ impl Period {
 
 /// The search for a period, in a game of one int field.
 pub struct PeriodSearch {
-    rules: Rules,
+    rules: LoadedRules,
     goal: ValueKind,
     solver: Box<dyn Solver>,
     uniform: Option<UniformMoves>,
@@ -52,7 +52,12 @@ pub struct PeriodSearch {
 
 impl PeriodSearch {
     /// The goal is outcomes or Grundy values.
-    pub fn new(rules: &Rules, goal: ValueKind, solver: Box<dyn Solver>, budget: &Budget) -> Self {
+    pub fn new(
+        rules: &LoadedRules,
+        goal: ValueKind,
+        solver: Box<dyn Solver>,
+        budget: &Budget,
+    ) -> Self {
         let (rules, memory) = (rules.clone(), budget.reservation("the values of the heaps"));
         let (values, heaps, budget) = (Vec::new(), FIRST_HEAPS, budget.clone());
         Self { rules, goal, solver, uniform: None, values, heaps, memory, budget }
@@ -66,7 +71,7 @@ impl PeriodSearch {
             None => *self.uniform.insert(hypothesis::read(&self.rules, &self.budget)?),
         };
         // A splitting game needs Grundy values even for its outcomes.
-        let known = if self.rules.style.splits { ValueKind::Grundy } else { self.goal };
+        let known = if self.rules.form.splits { ValueKind::Grundy } else { self.goal };
         let most = if uniform.splits { MOST_SPLIT_HEAPS } else { MOST_HEAPS };
         while self.heaps <= most {
             self.solve_heaps(known)?;

@@ -1,12 +1,12 @@
 use winnable_core::{Attempt, Budget, Repetition, Source, Stop, ValueKind};
-use winnable_rules::Outline;
+use winnable_rules::ParsedRules;
 
 use super::PeriodSearch;
 use crate::tests::solver;
 
 fn period(source: &str, goal: ValueKind) -> Attempt<(usize, usize)> {
     let budget = Budget::default();
-    let rules = Outline::parse(Source::new("rules.py", source))?.load(&[], &budget)?;
+    let rules = ParsedRules::parse(Source::new("rules.py", source))?.load(&[], &budget)?;
     let Repetition { period, preperiod } =
         PeriodSearch::new(&rules, goal, solver(&rules, &budget), &budget).run()?.least;
     Ok((period, preperiod))

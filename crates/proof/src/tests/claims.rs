@@ -8,7 +8,7 @@ use crate::PeriodSearch;
 
 const WYTHOFF_LOSES: &str = "loses == (min(a, b) == (abs(a - b) + isqrt(5 * (a - b) ** 2)) // 2)";
 
-fn first_winning_move(rules: &Rules, fields: &[Datum]) -> (Option<Datum>, Vec<Datum>) {
+fn first_winning_move(rules: &LoadedRules, fields: &[Datum]) -> (Option<Datum>, Vec<Datum>) {
     let budget = Budget::default();
     let statements = [Statement::with_small_ints_fixed, Statement::around];
     let subjects =

@@ -7,7 +7,7 @@ mod translation;
 
 use winnable_core::{Attempt, Budget, Player, Source, Stop, ValueKind};
 use winnable_planner::{Backend, Searcher, plan};
-use winnable_rules::{Datum, Expression, Outline, Rules, Solver};
+use winnable_rules::{Datum, Expression, LoadedRules, ParsedRules, Solver};
 
 use crate::{Bound, Proof, ProofSearch, Statement};
 
@@ -19,17 +19,17 @@ const WYTHOFF: &str = include_str!("../../../../examples/wythoff.py");
 
 /// Rules, and a statement about them.
 struct Subject {
-    rules: Rules,
+    rules: LoadedRules,
     statement: Statement,
 }
 
 impl Subject {
     /// Every field, or input of `start`, from 0 up.
     fn new(source: &str) -> Self {
-        let loaded = Outline::parse(Source::new("rules.py", source))
-            .and_then(|outline| outline.load(&[], &Budget::default()));
+        let loaded = ParsedRules::parse(Source::new("rules.py", source))
+            .and_then(|parsed| parsed.load(&[], &Budget::default()));
         let rules = loaded.unwrap_or_else(|error| panic!("{error}\n{source}"));
-        let count = rules.outline.inputs.as_ref().unwrap_or(&rules.outline.fields).len();
+        let count = rules.parsed.inputs.as_ref().unwrap_or(&rules.parsed.fields).len();
         let bounds = vec![Bound::AtLeast(0); count];
         Self {
             statement: Statement {
@@ -53,8 +53,8 @@ impl Subject {
     }
 
     fn compile(&mut self, text: &str) -> Expression {
-        let outline = self.rules.outline.clone();
-        let names = outline.inputs.as_ref().unwrap_or(&outline.fields);
+        let parsed = self.rules.parsed.clone();
+        let names = parsed.inputs.as_ref().unwrap_or(&parsed.fields);
         self.rules.compile(Source::new("claim", text), names, &Budget::default()).unwrap()
     }
 
@@ -95,7 +95,7 @@ impl Subject {
     }
 }
 
-pub(crate) fn solver(rules: &Rules, budget: &Budget) -> Box<dyn Solver> {
+pub(crate) fn solver(rules: &LoadedRules, budget: &Budget) -> Box<dyn Solver> {
     Box::new(Searcher::new(rules, Backend::Auto, plan::exhaustive(), budget))
 }
 

@@ -65,7 +65,10 @@ fn mutate(text: &str, rng: &mut Rng) -> String {
 
 /// The first position with a sum below 60, by sum and then in order, where a claim fails.
 /// An error if a mutant's play goes on through ever more positions.
-fn first_failure(rules: &Rules, claim: &Expression) -> winnable_core::Result<Option<Vec<Datum>>> {
+fn first_failure(
+    rules: &LoadedRules,
+    claim: &Expression,
+) -> winnable_core::Result<Option<Vec<Datum>>> {
     let budget = Budget::new(Limits { memory: Some(8 << 20), ..Limits::default() }, None);
     let mut solver = Searcher::new(rules, Backend::Interpreter, plan::exhaustive(), &budget);
     let mut machine = Machine::new(rules, &budget)?;

@@ -136,7 +136,10 @@ fn expand(template: &str, depth: u32, rng: &mut Rng) -> String {
 }
 
 /// The next positions.
-fn interpreted(rules: &Rules, fields: &[Datum]) -> winnable_core::Result<BTreeSet<Vec<Datum>>> {
+fn interpreted(
+    rules: &LoadedRules,
+    fields: &[Datum],
+) -> winnable_core::Result<BTreeSet<Vec<Datum>>> {
     let budget = Budget::default();
     let mut machine = winnable_rules::Machine::new(rules, &budget)?;
     let fields =

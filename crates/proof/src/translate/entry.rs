@@ -192,7 +192,7 @@ impl Translator<'_> {
         tuple: &Symbolic,
         visit: &mut dyn FnMut(Formula, Vec<Vec<Ground>>),
     ) -> Attempt<Symbolic> {
-        let count = self.rules.outline.fields.len();
+        let count = self.rules.parsed.fields.len();
         let fields = |position: Ground| match position {
             only if count == 1 => Ok(vec![only]),
             Ground::Tuple(fields) if fields.len() == count => Ok(fields),

@@ -27,7 +27,7 @@ mod value;
 
 use winnable_core::{Attempt, Place, Refusal, Stop};
 use winnable_rules::ir::{Fact, Span};
-use winnable_rules::{Machine, Rules};
+use winnable_rules::{LoadedRules, Machine};
 
 pub(crate) use entry::{Ground, Yield};
 use path::{Exit, Path};
@@ -70,7 +70,7 @@ struct Trace {
 }
 
 pub(crate) struct Translator<'a> {
-    pub rules: &'a Rules,
+    pub rules: &'a LoadedRules,
     pub space: Space<'a>,
     pub logic: Logic,
     machine: Machine,
@@ -96,7 +96,7 @@ pub(crate) struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(rules: &'a Rules, space: Space<'a>) -> Attempt<Self> {
+    pub fn new(rules: &'a LoadedRules, space: Space<'a>) -> Attempt<Self> {
         let mut machine = Machine::new(rules, space.work.budget())?;
         Ok(Self {
             rules,

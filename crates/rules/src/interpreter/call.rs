@@ -52,7 +52,7 @@ impl Machine {
     }
 
     /// Makes all later work count as if it were done inside `depth` calls.
-    pub(crate) fn start_at_depth(&mut self, depth: usize) {
+    pub fn start_at_depth(&mut self, depth: usize) {
         self.depth = depth;
     }
 

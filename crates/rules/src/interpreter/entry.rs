@@ -8,7 +8,7 @@ use winnable_core::{Error, Outcome, Player, Result};
 use super::Machine;
 use crate::ir::{FunctionId, Span};
 use crate::runtime::{Run, Tag, Value};
-use crate::{Datum, Entry, Rules, Verdict};
+use crate::{Datum, Entry, LoadedRules, Verdict};
 
 /// What `result` said of a finished game, for the mover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub struct Move {
 }
 
 impl Machine {
-    pub(super) fn rules(&self) -> &Rules {
+    pub(super) fn rules(&self) -> &LoadedRules {
         self.rules.as_ref().expect("the rules are loaded before their functions are asked")
     }
 
@@ -60,7 +60,7 @@ impl Machine {
 
     /// Reads what `result` returned.
     pub fn ending(&self, turn: Player, returned: Value) -> Result<Option<Ending>> {
-        let scoring = self.rules().style.scoring;
+        let scoring = self.rules().form.scoring;
         let help = match returned.tag {
             Tag::None => return Ok(None),
             _ if scoring && returned.is_number() => {
@@ -136,7 +136,7 @@ impl Machine {
 
     /// Takes the wrappers off a yielded value. Points add up, and of two names the outer one counts.
     #[inline]
-    pub(crate) fn unwrap_move(&self, yielded: Value, span: Span) -> Result<Move> {
+    pub fn unwrap_move(&self, yielded: Value, span: Span) -> Result<Move> {
         let mut next = Move { to: yielded, points: 0, again: false, name: None, span };
         loop {
             let cell = next.to.word as usize;
@@ -158,12 +158,12 @@ impl Machine {
     /// The cells that hold a position's fields. Their number is checked, their types are not.
     #[inline]
     pub fn fields(&mut self, position: Value) -> Result<Run> {
-        match self.rules().outline.fields.len() {
+        match self.rules().parsed.fields.len() {
             1 => self.heap.store(&[position]),
             count if position.tag == Tag::Tuple && position.run().len == count => {
                 Ok(position.run())
             }
-            _ => Err(self.misshapen(position, &self.rules().outline.fields)),
+            _ => Err(self.misshapen(position, &self.rules().parsed.fields)),
         }
     }
 
@@ -193,7 +193,7 @@ impl Machine {
         let inputs =
             inputs.iter().map(|input| self.heap.import(input)).collect::<Result<Vec<_>>>()?;
         let position = self.call(start, &inputs)?;
-        let fields = self.export_values(position, &self.rules().outline.fields);
+        let fields = self.export_values(position, &self.rules().parsed.fields);
         fields.map_err(|error| self.in_function(error, start))
     }
 
@@ -206,9 +206,9 @@ impl Machine {
         self.reset();
         let generator = self.call(positions, &[])?;
         while let Some(yielded) = self.advance(generator.word)? {
-            let outline = &self.rules().outline;
+            let parsed = &self.rules().parsed;
             let values =
-                self.export_values(yielded, outline.inputs.as_ref().unwrap_or(&outline.fields));
+                self.export_values(yielded, parsed.inputs.as_ref().unwrap_or(&parsed.fields));
             if visit(values.map_err(|error| self.located(error, self.passed.1))?)?.is_break() {
                 break;
             }

@@ -135,7 +135,7 @@ impl Machine {
         }))
     }
 
-    pub(crate) fn open_reversed(&mut self, sequence: Value) -> Result<Cursor> {
+    pub fn open_reversed(&mut self, sequence: Value) -> Result<Cursor> {
         if self.heap.length(sequence).is_none() || matches!(sequence.tag, Tag::Set | Tag::FrozenSet)
         {
             return Err(sequence.unfit("`reversed`", "a sequence"));
@@ -302,12 +302,7 @@ impl Machine {
     }
 
     /// Cells that hold one value for each of `targets` targets.
-    pub(crate) fn unpack(
-        &mut self,
-        value: Value,
-        targets: usize,
-        star: Option<usize>,
-    ) -> Result<Run> {
+    pub fn unpack(&mut self, value: Value, targets: usize, star: Option<usize>) -> Result<Run> {
         let cells = match (value.tag, star) {
             (Tag::Tuple | Tag::List, _) | (_, Some(_)) => self.items(value)?,
             (Tag::Int | Tag::Bool | Tag::None | Tag::Big | Tag::Float, _) => {

@@ -28,7 +28,7 @@ pub use iterate::Cursor;
 
 use crate::ir::{Fact, Program, Span};
 use crate::runtime::{Heap, Value};
-use crate::{Facts, Rules};
+use crate::{Facts, LoadedRules};
 
 /// What a round of a loop or a call costs.
 const STEPS_FOR_A_TICK: u64 = 8;
@@ -40,7 +40,7 @@ pub struct Machine {
     program: Arc<Program>,
     globals: Vec<Value>,
     /// `None` while the top-level code is still running.
-    rules: Option<Rules>,
+    rules: Option<LoadedRules>,
     meter: Meter,
     /// The frame of the running generator, or the outermost one.
     frame: call::Frame,
@@ -62,13 +62,13 @@ pub struct Machine {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Mark {
+pub struct Mark {
     pub cells: usize,
     pub iterators: usize,
 }
 
 impl Machine {
-    pub fn new(rules: &Rules, budget: &Budget) -> Result<Self> {
+    pub fn new(rules: &LoadedRules, budget: &Budget) -> Result<Self> {
         let mut machine =
             Self::for_top_level(Arc::clone(&rules.program), rules.heap.fork(budget)?, budget);
         machine.globals = rules.globals.to_vec();
@@ -109,20 +109,20 @@ impl Machine {
 
     /// Drops every value but the constants.
     #[inline]
-    pub(crate) fn reset(&mut self) {
+    pub fn reset(&mut self) {
         self.heap.has_unordered_field = false;
         self.release(Mark { cells: 0, iterators: 0 });
     }
 
     /// The point that [`Machine::release`] goes back to.
     #[inline]
-    pub(crate) fn mark(&self) -> Mark {
+    pub fn mark(&self) -> Mark {
         Mark { cells: self.heap.top, iterators: self.iterators.len() }
     }
 
     /// Drops every value made since the mark. No older one may refer to them.
     #[inline]
-    pub(crate) fn release(&mut self, mark: Mark) {
+    pub fn release(&mut self, mark: Mark) {
         self.heap.top = mark.cells.max(self.heap.kept);
         self.iterators.truncate(mark.iterators);
     }

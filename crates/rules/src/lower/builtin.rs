@@ -67,16 +67,16 @@ impl Lowerer<'_> {
                 )
             }
             Known::Plain(op, ..) => {
-                self.style.scoring |= op == Builtin::Gain;
-                self.style.again |= op == Builtin::Again;
-                self.style.named |= op == Builtin::Named;
+                self.uses.scoring |= op == Builtin::Gain;
+                self.uses.again |= op == Builtin::Again;
+                self.uses.named |= op == Builtin::Named;
                 Ok(builtin(op, self.exprs(arguments)?, span))
             }
             Known::Operator(op) => {
                 Ok(binary(op, self.expr(&arguments[0])?, self.expr(&arguments[1])?, span))
             }
             Known::Split => {
-                self.style.splits = true;
+                self.uses.splits = true;
                 Ok(builtin(
                     Builtin::Split,
                     [self.display(Collection::Tuple, arguments, span)?],

@@ -227,11 +227,11 @@ impl Lowerer<'_> {
                 }
                 // A `gain` in a `def` that never runs makes no scoring game.
                 let (others, has_run) =
-                    (std::mem::take(&mut self.style), self.program.globals.len());
+                    (std::mem::take(&mut self.uses), self.program.globals.len());
                 let flag = self.declare_hidden(&format!("{}%{}", def.name.text, span.start), span);
                 self.write(flag, int(1, span));
                 self.define_function(id, def)?;
-                self.optional_uses.push((has_run, std::mem::replace(&mut self.style, others)));
+                self.optional_uses.push((has_run, std::mem::replace(&mut self.uses, others)));
                 Ok(())
             }
             // It is replaced before anything can call it.

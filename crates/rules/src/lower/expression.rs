@@ -122,7 +122,7 @@ impl Lowerer<'_> {
                 ExprKind::Fact(fact)
             }
             Some(Meaning::Known(Known::Verdict(verdict))) => {
-                self.style.sided |= matches!(verdict, Verdict::FirstWins | Verdict::SecondWins);
+                self.uses.sided |= matches!(verdict, Verdict::FirstWins | Verdict::SecondWins);
                 ExprKind::Const(Value::verdict(verdict))
             }
             Some(Meaning::Known(Known::Literal(literal))) => ExprKind::Const(literal),

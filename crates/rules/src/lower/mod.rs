@@ -103,7 +103,7 @@ struct Lowerer<'a> {
     /// The sites of all the constants.
     sites: HashSet<Span>,
     /// What the source has been seen to use.
-    style: Uses,
+    uses: Uses,
     /// What a `def` that may not run uses, and the top-level variable that is set when it does.
     optional_uses: Vec<(usize, Uses)>,
     budget: &'a Budget,
@@ -166,7 +166,7 @@ pub(crate) fn module(
         Ok(Module {
             top_level,
             namespace: lowerer.namespace(),
-            uses: lowerer.style,
+            uses: lowerer.uses,
             memory: replace(&mut lowerer.memory, budget.reservation("")),
             definitions: take(&mut lowerer.definitions),
             rebound: take(&mut lowerer.rebound),
@@ -223,7 +223,7 @@ fn with_cells<T>(
             rebound: Vec::new(),
             constants,
             sites: constants.all.iter().flat_map(|constant| &constant.sites).copied().collect(),
-            style: Uses::default(),
+            uses: Uses::default(),
             optional_uses: Vec::new(),
             budget,
             memory: budget.reservation("the compiled rules"),

@@ -32,7 +32,7 @@ const SURVEYED: i64 = 2;
 
 /// Which of Python's classes a dict is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DictKind {
+pub enum DictKind {
     Plain,
     Counter,
     Default,
@@ -62,7 +62,7 @@ impl Heap {
 
     /// It is `Plain` for anything but a dict or a view of one.
     #[inline]
-    pub(crate) fn dict_kind(&self, dict: Value) -> DictKind {
+    pub fn dict_kind(&self, dict: Value) -> DictKind {
         use DictKind::*;
         match dict.tag {
             Tag::Dict | Tag::Keys | Tag::Values | Tag::Items => {
@@ -72,7 +72,7 @@ impl Heap {
         }
     }
 
-    pub(crate) fn is_dict_of(&self, kind: DictKind, value: Value) -> bool {
+    pub fn is_dict_of(&self, kind: DictKind, value: Value) -> bool {
         value.tag == Tag::Dict && self.dict_kind(value) == kind
     }
 
@@ -108,7 +108,7 @@ impl Heap {
     }
 
     #[inline]
-    pub(crate) fn value_at(&self, dict: Value, entry: usize) -> Value {
+    pub fn value_at(&self, dict: Value, entry: usize) -> Value {
         self.get(self.dict_values(dict).start + entry)
     }
 

@@ -16,7 +16,7 @@ use winnable_core::{Budget, Error, Obstacle, Reservation, Result};
 use super::{Run, Tag, Value};
 
 /// The most items that one string, tuple or container may hold.
-pub(crate) const MAX_ITEMS: usize = 1 << 26;
+pub const MAX_ITEMS: usize = 1 << 26;
 
 /// A cell's index must fit the low half of a [`Run`].
 const MAX_CELLS: usize = u32::MAX as usize;
@@ -34,17 +34,17 @@ pub(crate) struct Legacy {
 }
 
 pub struct Heap {
-    pub(crate) words: Vec<i64>,
-    pub(crate) tags: Vec<Tag>,
-    pub(crate) top: usize,
-    pub(crate) floor: usize,
-    pub(crate) kept: usize,
+    pub words: Vec<i64>,
+    pub tags: Vec<Tag>,
+    pub top: usize,
+    pub floor: usize,
+    pub kept: usize,
     /// While the top level runs, each container that may change, in order. They are all that can
     /// point to younger cells.
     pub(crate) containers: Option<Vec<Value>>,
     pub(crate) legacy: Legacy,
     /// Whether a frozenset was made from a position's cells, and might have had another order.
-    pub(crate) has_unordered_field: bool,
+    pub has_unordered_field: bool,
     /// Whether sets that might have had another order are read backwards, to see if that matters.
     pub(crate) reverses_sets: bool,
     reservation: Reservation,
@@ -56,7 +56,7 @@ pub struct Heap {
 
 impl Heap {
     /// The tag of a header's second cell, in a container above the floor that may not be changed.
-    pub(crate) const FROZEN: Tag = Tag::Bool;
+    pub const FROZEN: Tag = Tag::Bool;
 
     pub(crate) fn new(budget: &Budget) -> Self {
         let reservation = budget.reservation("the values that the rules built");
@@ -155,7 +155,7 @@ impl Heap {
 
     /// Makes room for `cells` more cells above `top`. The arrays may move.
     #[cold]
-    pub(crate) fn grow(&mut self, cells: usize) -> Result<()> {
+    pub fn grow(&mut self, cells: usize) -> Result<()> {
         let needed = self.top.saturating_add(cells);
         if needed > MAX_CELLS {
             let message = format!("the rules built over {MAX_CELLS} items for one position");
@@ -215,7 +215,7 @@ impl Heap {
     }
 
     #[inline]
-    pub(crate) fn words(&self, run: Run) -> &[i64] {
+    pub fn words(&self, run: Run) -> &[i64] {
         &self.words[run.cells()]
     }
 
@@ -238,7 +238,7 @@ impl Heap {
     }
 
     #[inline]
-    pub(crate) fn store(&mut self, values: &[Value]) -> Result<Run> {
+    pub fn store(&mut self, values: &[Value]) -> Result<Run> {
         let run = self.allocate_run(values.len())?;
         for (cell, &value) in run.cells().zip(values) {
             self.set(cell, value);
@@ -316,6 +316,6 @@ pub(crate) fn too_large() -> Error {
 }
 
 /// The error for a value that has outgrown a stated limit.
-pub(crate) fn oversize(message: impl Into<String>) -> Error {
+pub fn oversize(message: impl Into<String>) -> Error {
     Error::input(message).caused_by(Obstacle::Oversize)
 }

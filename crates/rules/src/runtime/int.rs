@@ -17,7 +17,7 @@ pub const MAX_INT_BITS: u64 = 14_000;
 
 /// The result, if it is an int that fits in a word.
 #[inline(always)]
-pub(crate) fn checked(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+pub fn checked(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     // Rust rounds towards zero and Python downwards, which differ just when this holds.
     let inexact_and_negative = |remainder: i64| remainder != 0 && (remainder < 0) != (b < 0);
     match op {

@@ -50,8 +50,8 @@ fn damaged_programs_never_panic() {
             let rules = load(&source, &budget)?;
             loaded += 1;
             let mut position = programs::positions(seed).swap_remove(2);
-            position.resize(rules.outline.fields.len(), Datum::Int(1));
-            rules.outline.kind(&rules.outline.fields[0]);
+            position.resize(rules.parsed.fields.len(), Datum::Int(1));
+            rules.parsed.kind(&rules.parsed.fields[0]);
             // A move that cannot be shown is this test's own error, at the `yield`.
             each_move(&rules, &position, &budget, |_, _| {})
         }));

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use winnable_core::{Budget, Limits, Player, Result, Source};
-use winnable_rules::{Datum, Machine, Outline, Rules};
+use winnable_rules::{Datum, LoadedRules, Machine, ParsedRules};
 
 /// How many random cases to try. `WINNABLE_ROUNDS` multiplies it, for a long run.
 fn rounds(usual: u64) -> u64 {
@@ -28,13 +28,13 @@ fn small_budget(seconds: f64) -> Budget {
     )
 }
 
-fn load(source: &str, budget: &Budget) -> Result<Rules> {
-    Outline::parse(Source::new("rules.py", source))?.load(&[], budget)
+fn load(source: &str, budget: &Budget) -> Result<LoadedRules> {
+    ParsedRules::parse(Source::new("rules.py", source))?.load(&[], budget)
 }
 
 /// Gives `visit` the label and the position of each move, until there is an error.
 fn each_move(
-    rules: &Rules,
+    rules: &LoadedRules,
     fields: &[Datum],
     budget: &Budget,
     mut visit: impl FnMut(Datum, Datum),

@@ -1,7 +1,7 @@
 //! What lies outside the language, or past a limit, is refused at its line with the way out.
 
 use winnable_core::{Budget, Error, ErrorKind, Source};
-use winnable_rules::{Datum, Kind, Outline, constant_expression};
+use winnable_rules::{Datum, Kind, ParsedRules, constant_expression};
 
 use crate::{each_move, load, small_budget};
 
@@ -206,8 +206,8 @@ fn a_replaced_constant_keeps_its_kind_and_reaches_later_ones() {
     let source = "A, B = 1, 2\nROWS = [[0]]\nALL = ROWS + [[A + B] + ROWS[0]]\ndef moves(n):\n    yield named(ALL, 0)";
     let (budget, rows) =
         (small_budget(60.0), Datum::Tuple(vec![Datum::Tuple(vec![Datum::Int(7)])]));
-    let outline = Outline::parse(Source::new("rules.py", source)).unwrap();
-    let rules = outline
+    let parsed = ParsedRules::parse(Source::new("rules.py", source)).unwrap();
+    let rules = parsed
         .load(
             &[
                 ("B".into(), Datum::Int(10)),
@@ -217,7 +217,7 @@ fn a_replaced_constant_keeps_its_kind_and_reaches_later_ones() {
             &budget,
         )
         .unwrap();
-    assert!(rules.style.misere);
+    assert!(rules.form.misere);
     let mut labels = Vec::new();
     each_move(&rules, &[Datum::Int(0)], &budget, |label, _| labels.push(label.to_string()))
         .unwrap();
@@ -246,7 +246,7 @@ fn the_use_of_a_field_shows_its_kind() {
         let source =
             format!("def first(row):\n    return int(row[0])\ndef moves(s):\n    {body}\n");
         assert_eq!(
-            Outline::parse(Source::new("rules.py", &source)).unwrap().kind("s"),
+            ParsedRules::parse(Source::new("rules.py", &source)).unwrap().kind("s"),
             kind,
             "{body}"
         );

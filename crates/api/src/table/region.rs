@@ -1,0 +1,286 @@
+//! The rows that a question covers, in order.
+//!
+//! One row is changed in place, so a step allocates nothing.
+
+use std::collections::HashMap;
+use std::ops::{ControlFlow, RangeInclusive};
+
+use winnable_core::{Budget, Error, Player, Result};
+use winnable_planner::{Backend, Planner, Proofs};
+use winnable_rules::{Datum, Kind, Machine};
+
+use super::layout::{Axis, Layout};
+use super::session::{Session, compile};
+use crate::Question;
+use crate::question::{Reading, Setting, assignments};
+
+pub type Flow = Result<ControlFlow<()>>;
+
+pub struct Region<'a> {
+    pub reading: Reading<'a>,
+    pub question: &'a Question,
+    pub budget: &'a Budget,
+    pub layout: Layout,
+    /// The flag and the text of each expression that sessions are to evaluate.
+    pub terms: Vec<(&'static str, String)>,
+    /// Rows that stand in for those of `positions()`.
+    pub listing: Option<&'a [Vec<Datum>]>,
+    /// What is proved already. There must be one choice of constants.
+    pub proofs: Proofs,
+    pub backend: Backend,
+}
+
+impl<'a> Region<'a> {
+    pub fn new(
+        rules: &'a crate::Rules,
+        question: &'a Question,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        Self::of(question.read(&rules.parsed, budget)?, question, budget)
+    }
+
+    pub fn of(reading: Reading<'a>, question: &'a Question, budget: &'a Budget) -> Result<Self> {
+        let given = reading.settings()?;
+        let listed = given.iter().any(Option::is_none);
+        let fields = reading.names.iter().map(String::as_str).zip(given);
+        let fields = fields.map(|(name, given)| (name, given.as_ref().filter(|_| !listed)));
+        let ranged =
+            reading.constants_and_turn().filter(|(_, given)| matches!(given, Setting::Range(_)));
+        let ranged = ranged.map(|(name, given)| (name, Some(given)));
+
+        let mut layout =
+            Layout { columns: Vec::new(), first: Vec::new(), axes: Vec::new(), listed };
+        for (column, (name, given)) in fields.chain(ranged).enumerate() {
+            layout.columns.push(name.into());
+            layout.first.push(match given {
+                None => Datum::None,
+                Some(Setting::Fixed(value)) => value.clone(),
+                Some(Setting::Range(range)) => {
+                    layout.axes.push(Axis { column, range: range.clone() });
+                    Datum::Int(*range.start())
+                }
+            });
+        }
+        let Layout { axes, columns, .. } = &mut layout;
+        axes.sort_by_key(|axis| {
+            reading.ranged.iter().position(|name| *name == columns[axis.column])
+        });
+        let (terms, proofs, backend) = (Vec::new(), Proofs::default(), question.backend.internal());
+        Ok(Self { reading, question, budget, layout, terms, listing: None, proofs, backend })
+    }
+
+    /// Loads the rules with the constants of a row.
+    pub fn session(&self, row: &[Datum]) -> Result<Session> {
+        let Self { reading, question, budget, .. } = self;
+        let mut rules = reading.parsed.load(&self.constants(row), budget)?;
+        if self.layout.listed && self.listing.is_none() && rules.positions.is_none() {
+            return Err(self.no_range());
+        }
+        if question.grundy {
+            rules.require_normal_play("a Grundy value")?;
+        }
+        let mut compile = |(flag, text)| compile(&mut rules, flag, text, reading.names, budget);
+        let filter =
+            question.filter.as_deref().map(|text| compile(("--where", text))).transpose()?;
+        let terms =
+            self.terms.iter().map(|(flag, text)| compile((flag, text))).collect::<Result<_>>()?;
+        let planner = Planner::with_proofs(&rules, self.backend, self.proofs.clone(), budget);
+        Session::new(planner, (filter, terms), (reading.names.len(), reading.uses_start), budget)
+    }
+
+    /// Lets constants and `turn` vary slowest, which is cheapest where the order does not matter.
+    pub fn ignore_order(&mut self) {
+        let fields = self.reading.names.len();
+        self.layout.axes.sort_by_key(|axis| (axis.column < fields, axis.column));
+    }
+
+    /// Calls `visit` with the index of each row that the filter keeps, and a session ready for it.
+    /// Returns the last session.
+    pub fn walk(
+        &self,
+        mut visit: impl FnMut(&mut Session, u64, &[Datum]) -> Flow,
+    ) -> Result<Session> {
+        let mut index = 0;
+        self.slices(|session, row, axes| {
+            self.walk_slice(session, row, axes, &mut index, &mut visit)
+        })
+    }
+
+    /// Cuts the region into stretches of rows in which only fields vary, over the axes passed.
+    pub fn slices(
+        &self,
+        mut visit: impl FnMut(&mut Session, &mut [Datum], &[Axis]) -> Flow,
+    ) -> Result<Session> {
+        let (axes, fields) = (&self.layout.axes, self.reading.names.len());
+        let cut = axes.iter().rposition(|axis| axis.column >= fields).map_or(0, |last| last + 1);
+        let (outer, inner) = axes.split_at(cut);
+        let has_turn = matches!(self.reading.turn, Some(Setting::Range(_)));
+        let constants = fields..self.layout.columns.len() - usize::from(has_turn);
+        let constants_return = outer.iter().any(|axis| axis.column < fields);
+
+        let mut sessions: HashMap<Vec<Datum>, Session> = HashMap::new();
+        let mut memory = self.budget.reservation("the rules, loaded for each value of a constant");
+        let mut row = self.layout.first.clone();
+        let _ = each_row(outer, &mut row, |row| {
+            let key = &row[constants.clone()];
+            if !sessions.contains_key(key) {
+                self.budget.check()?;
+                if !constants_return {
+                    sessions.clear();
+                }
+                memory.resize(sessions.len() as u64 * Session::BYTES)?;
+                let mut session = self.session(row)?;
+                session.expect(self.int_ranges());
+                sessions.insert(key.to_vec(), session);
+            }
+            let session = sessions.get_mut(key).expect("it was just opened");
+            session.set_turn(self.mover(row));
+            visit(session, row, inner)
+        })?;
+        let last = sessions.into_iter().max_by(|(one, _), (other, _)| one.cmp(other));
+        Ok(last.expect("no range is empty").1)
+    }
+
+    pub fn walk_slice(
+        &self,
+        session: &mut Session,
+        row: &mut [Datum],
+        axes: &[Axis],
+        next_index: &mut u64,
+        visit: &mut impl FnMut(&mut Session, u64, &[Datum]) -> Flow,
+    ) -> Flow {
+        const ROWS_PER_CHECK: u64 = 256;
+        const STEPS_FOR_A_ROW: u64 = 16;
+        let total = self.layout.len();
+        let mut offer = |session: &mut Session, row: &[Datum]| {
+            let index = *next_index;
+            *next_index += 1;
+            if index.is_multiple_of(ROWS_PER_CHECK) {
+                self.budget.charge(ROWS_PER_CHECK * STEPS_FOR_A_ROW);
+                self.budget.progress("rows", index, total)?;
+            }
+            session.select();
+            let flow = session.keeps(row).and_then(|kept| match kept {
+                true => visit(session, index, row),
+                false => Ok(ControlFlow::Continue(())),
+            });
+            flow.map_err(|error| self.at_row(error, row))
+        };
+        if self.layout.listed {
+            self.each_listed(session, row, offer)
+        } else {
+            each_row(axes, row, |row| offer(session, row))
+        }
+    }
+
+    /// Runs `positions()`, and keeps those that agree with any values and ranges given.
+    fn each_listed(
+        &self,
+        session: &mut Session,
+        row: &mut [Datum],
+        mut offer: impl FnMut(&mut Session, &[Datum]) -> Flow,
+    ) -> Flow {
+        if let Some(listing) = self.listing {
+            for values in listing {
+                row[..values.len()].clone_from_slice(values);
+                if offer(session, row)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            return Ok(ControlFlow::Continue(()));
+        }
+        let given = self.reading.settings()?;
+        let wants_fields = session.planner.rules().start.is_some() && !self.reading.uses_start;
+        let mut flow = ControlFlow::Continue(());
+        Machine::new(session.planner.rules(), self.budget)?.positions(|values| {
+            let values = if wants_fields { session.start(&values)? } else { values };
+            if given.iter().zip(&values).all(|(given, value)| allows(given.as_ref(), value)) {
+                row.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);
+                flow = offer(session, row)?;
+            }
+            Ok(flow)
+        })?;
+        Ok(flow)
+    }
+
+    pub fn mover(&self, row: &[Datum]) -> Player {
+        let turn = match &self.reading.turn {
+            Some(Setting::Fixed(turn)) => Some(turn),
+            Some(Setting::Range(_)) => row.last(),
+            None => None,
+        };
+        if turn.is_some_and(Datum::is_truthy) { Player::Second } else { Player::First }
+    }
+
+    /// The constants as they are in a row.
+    pub fn constants(&self, row: &[Datum]) -> Vec<(String, Datum)> {
+        let mut ranged = row[self.reading.names.len()..].iter();
+        let value = |(name, given): &(String, Setting)| match given {
+            Setting::Fixed(value) => Some((name.clone(), value.clone())),
+            Setting::Range(_) => Some((name.clone(), ranged.next()?.clone())),
+        };
+        self.reading.constants.iter().filter_map(value).collect()
+    }
+
+    /// A range for each field, if the rows fill a box of positions.
+    pub fn int_ranges(&self) -> Option<Vec<RangeInclusive<i64>>> {
+        let range = |given: &Option<Setting>| match given {
+            Some(Setting::Range(range)) => Some(range.clone()),
+            Some(Setting::Fixed(Datum::Int(int))) => Some(*int..=*int),
+            _ => None,
+        };
+        let given = self.reading.settings().ok().filter(|_| !self.reading.uses_start)?;
+        given.iter().map(range).collect()
+    }
+
+    pub fn no_range(&self) -> Error {
+        let given = self.reading.settings().unwrap_or_default().iter().zip(self.reading.names);
+        let missing = given.filter(|(given, _)| given.is_none()).map(|(_, name)| name.as_str());
+        let is_int = |name: &&str| self.reading.type_of(name).kind() == Kind::Unknown;
+        let name = missing.min_by_key(is_int).unwrap_or_default();
+        let listing = "list positions in the rules with `def positions()`";
+        let help = match self.reading.type_of(name).kind() {
+            Kind::Unknown => format!("give one such as {name}=0..20, or {listing}"),
+            Kind::Str => format!("a string has no range: {listing}, which yields each one"),
+            Kind::Sequence => format!("a sequence has no range: {listing}, which yields each one"),
+        };
+        Error::input(format!("no range or value is given for `{name}`")).with_help(help)
+    }
+
+    fn at_row(&self, error: Error, row: &[Datum]) -> Error {
+        let row = assignments(self.layout.columns.iter().zip(row));
+        let is_named = error.notes().iter().any(|note| note.ends_with(&format!("position {row}")));
+        if is_named { error } else { error.note(format!("in the row {row}")) }
+    }
+}
+
+fn allows(given: Option<&Setting>, value: &Datum) -> bool {
+    match given {
+        None => true,
+        Some(Setting::Fixed(fixed)) => {
+            fixed == value || fixed.as_int().is_some_and(|int| Some(int) == value.as_int())
+        }
+        Some(Setting::Range(range)) => value.as_int().is_some_and(|int| range.contains(&int)),
+    }
+}
+
+fn each_row(axes: &[Axis], row: &mut [Datum], mut visit: impl FnMut(&mut [Datum]) -> Flow) -> Flow {
+    loop {
+        if visit(row)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+        let mut advance = |axis: &Axis| match &mut row[axis.column] {
+            Datum::Int(int) if *int < *axis.range.end() => {
+                *int += 1;
+                true
+            }
+            cell => {
+                *cell = Datum::Int(*axis.range.start());
+                false
+            }
+        };
+        if !axes.iter().rev().any(&mut advance) {
+            return Ok(ControlFlow::Continue(()));
+        }
+    }
+}

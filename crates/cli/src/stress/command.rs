@@ -1,0 +1,142 @@
+//! `winnable stress`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use winnable_api::Result;
+use winnable_api::judge::Game;
+use winnable_api::table::Region;
+use winnable_core::text::normalize;
+use winnable_core::{Budget, Error};
+
+use super::{Answers, ContestInputs, Report, RulesInputs, Stress};
+use crate::Status;
+use crate::common::{Common, seconds};
+use crate::question::QuestionArgs;
+
+const EXAMPLES: &str = r"Examples:
+  winnable stress add-or-multiply -- ./a.out
+  winnable stress wythoff.py a=0..1e9 b=0..1e9 --input '{a} {b}' --answers 1,0 -- python3 mine.py
+  winnable stress nim_heaps.py --input '{len(heaps)}\n{heaps}' --batch 10 --save tests";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_args(|arg| match arg.get_id().as_str() {
+    "rules" => arg.help("The rules file, or divisor-cards, remove-pairs or add-or-multiply"),
+    _ => arg,
+}))]
+pub(crate) struct Args {
+    #[command(flatten)]
+    question: QuestionArgs,
+    /// Try only the inputs where this is true, such as 'a <= b'
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// The text of an input, such as '{n} {k}\n{heaps}' [default: the values on one line]
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    input: Option<String>,
+    /// What the program prints when the mover wins, loses and draws [default: win,loss,draw]
+    #[arg(long, value_name = "WIN,LOSS[,DRAW]", value_parser = words, allow_hyphen_values = true, group = "answer")]
+    answers: Option<Words>,
+    /// The program prints the Grundy value
+    #[arg(long, group = "answer")]
+    grundy: bool,
+    /// The program prints the value of this, such as '-score' [default in a scoring game: score]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, group = "answer")]
+    expect: Option<String>,
+    /// Put up to N cases in each input, after a line with their count
+    #[arg(long, value_name = "N", value_parser = up_to(10_000))]
+    batch: Option<usize>,
+    /// How many inputs to try [default: 2000], or to save [default: 50]
+    #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]
+    cases: Option<usize>,
+    /// Chooses the random inputs
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How long the program may take on one input
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "2")]
+    case_timeout: Duration,
+    /// Write numbered .in and .out files into this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Let --save replace the tests that it saved before
+    #[arg(long, requires = "save")]
+    overwrite: bool,
+    /// The program to test, with its arguments. It is run directly, not through a shell
+    #[arg(last = true, required_unless_present = "save")]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let interrupted = super::catch_signals()?;
+    let budget = args.common.limits().cancel_when(move || interrupted.load(Relaxed)).start();
+    let report = match args.question.contest_problem()? {
+        Some(game) => args.contest(game, &budget)?,
+        None => args.rules(&budget)?,
+    };
+    args.common.print(&report)?;
+    Ok(match report.status {
+        super::Status::Passed | super::Status::Saved => Status::Answered,
+        super::Status::Failed => Status::Counterexample,
+        super::Status::Incomplete => Status::Limit,
+    })
+}
+
+impl Args {
+    fn contest(&self, game: Game, budget: &Budget) -> Result<Report> {
+        let texts = [&self.filter, &self.input, &self.expect].into_iter().any(Option::is_some);
+        let answers = self.answers.is_some() || self.grundy || self.batch.is_some();
+        if texts || answers || !self.question.values.is_empty() {
+            let help =
+                format!("for other formats or ranges, start from `winnable examples {game}`");
+            let message = format!("{game} takes its inputs and answers from its judge");
+            return Err(Error::input(message).with_help(help).into());
+        }
+        Ok(self.options().run(ContestInputs::new(game, budget), budget)?)
+    }
+
+    fn rules(&self, budget: &Budget) -> Result<Report> {
+        let rules = self.question.load(&self.common.limits())?;
+        let mut question = self.question.question();
+        question.filter.clone_from(&self.filter);
+        let answers = match (&self.answers, &self.expect) {
+            (Some(Words(words)), _) => Answers::Words(words.clone()),
+            (_, Some(text)) => Answers::Expression(text.clone()),
+            _ if self.grundy => Answers::Grundy,
+            _ => Answers::Usual,
+        };
+        let region = Region::new(&rules, &question, budget)?;
+        Ok(self.options().run(RulesInputs::new(region, self.input.as_deref(), answers)?, budget)?)
+    }
+
+    fn options(&self) -> Stress<'_> {
+        Stress {
+            command: &self.command,
+            cases: self.cases,
+            seed: self.seed,
+            case_timeout: self.case_timeout,
+            batch: self.batch,
+            save: self.save.as_deref(),
+            overwrite: self.overwrite,
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Words(Vec<String>);
+
+fn words(text: &str) -> Result<Words, String> {
+    let is_comma = |c: char| normalize(c.encode_utf8(&mut [0; 4])) == ",";
+    let words: Vec<String> = text.split(is_comma).map(|word| word.trim().into()).collect();
+    if (2..=3).contains(&words.len()) && words.iter().all(|word| !word.is_empty()) {
+        return Ok(Words(words));
+    }
+    Err("expected two or three words with commas between them, such as Alice,Bob".into())
+}
+
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}

@@ -1,0 +1,372 @@
+//! Solves games without cycles whose positions are a fixed number of ints, wholly in native code.
+//!
+//! A [`search`] starts at once. Its work so far shows what a [`sweep`] of the whole box would cost
+//! by comparison, and the sweep takes over only when the search has spent a fair share of that. So a
+//! sweep is never much slower than a search that would have visited few positions. Both fill one
+//! table, which is laid out again when its bounds or its values turn out too narrow.
+
+mod bounds;
+mod growth;
+mod layout;
+mod lines;
+mod method;
+mod mex;
+mod search;
+mod store;
+mod sweep;
+mod table;
+mod valuation;
+mod walk;
+mod window;
+
+use std::ops::RangeInclusive;
+
+use winnable_core::{Activity, Attempt, Axis, Budget, Goal, Key, Layout, Stop, ValueKind, View};
+use winnable_rules::Codec;
+use winnable_rules::LoadedRules;
+
+pub(super) use layout::Place;
+pub use method::CompiledSearch;
+pub(super) use walk::walk;
+
+use self::bounds::{Bounds, BoundsFinder};
+use self::growth::new_table;
+use self::search::Search;
+use self::store::{Bailout, State, Store};
+use self::sweep::{Draft, Sweep};
+use self::table::{Coding, Reader, Table};
+use super::code::Interval;
+use super::context::{COMPILING_STEPS, Context};
+use super::specialise::cell_ranges;
+
+/// A dense table of up to this size is made without waiting to see how full it would be.
+const SMALL_TABLE: u64 = 16 << 20;
+
+/// A hashed table gives way to a dense one of up to this many times its size.
+const DENSE_FACTOR: u64 = 4;
+
+/// The steps that a search takes before it is first weighed against a sweep.
+const FIRST_ALLOWANCE: u64 = 1 << 17;
+
+/// What it costs to start a search from outside compiled code, in steps.
+const CALL_COST: u64 = 128;
+
+/// How many rows a sweep may go past the one that was asked.
+const AHEAD: RangeInclusive<u64> = 1 << 12..=1 << 20;
+
+/// A sweep starts when it would cost at most this many times what the search has.
+const SWEEP_FACTOR: u64 = 8;
+
+/// How a table is filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// By search, or by a sweep once that looks cheaper.
+    Cheaper,
+    Search,
+    /// By a sweep, as far as that can go.
+    Sweep,
+}
+
+/// How far sweeping has come.
+enum Sweeping {
+    Undecided,
+    /// Chosen, with or without lines, and compiled once the table is dense.
+    Chosen(bool, Option<Sweep>),
+    Abandoned,
+}
+
+struct CompiledEngine {
+    rules: LoadedRules,
+    codec: Codec,
+    strategy: Strategy,
+    /// What each cell can hold at all, and the box that is about to be asked.
+    limits: Vec<Interval>,
+    expected: Option<Vec<Interval>>,
+    bounds: Bounds,
+    state: State,
+    /// The position that the line being searched starts from.
+    root: Vec<i64>,
+    search: Option<Search>,
+    sweeping: Sweeping,
+    /// The search's steps, positions and calls, and the steps at which to weigh it again.
+    spent: u64,
+    searched: u64,
+    calls: u64,
+    allowance: u64,
+    swept: u64,
+    widenings: usize,
+}
+
+impl CompiledEngine {
+    /// Makes ready to answer for the goal, and for all of its region.
+    fn new(
+        (rules, codec): (&LoadedRules, &Codec),
+        strategy: Strategy,
+        &Goal { kind, position, region }: &Goal,
+        budget: &Budget,
+    ) -> Attempt<Self> {
+        let unfixed = || Stop::declined("positions are not a fixed, small number of ints");
+        let limits = cell_ranges(codec).ok_or_else(unfixed)?;
+        let asked: Vec<Interval> = match region {
+            Some(ranges) => ranges.iter().map(|to| Interval::new(*to.start(), *to.end())).collect(),
+            None => position.iter().copied().map(Interval::only).collect(),
+        };
+        budget.charge(COMPILING_STEPS);
+        let mut context = Context::new(rules, budget)?;
+        let bounds = BoundsFinder { rules, codec, context: &mut context, limits: &limits }
+            .bounds(&asked)
+            .map_err(Stop::declined)?;
+        // Scores are often a small multiple of the points for a move.
+        let bits = if kind == ValueKind::Score { bounds.most_points.max(1).ilog2() + 6 } else { 0 };
+        let coding = Coding::at_least(kind, bits.min(32)).expect("that is not the widest");
+        let own = Store::new(new_table(&bounds.axes, coding, SMALL_TABLE, 0, budget)?, budget)?;
+        Ok(Self {
+            rules: rules.clone(),
+            codec: codec.clone(),
+            strategy,
+            root: Vec::new(),
+            limits,
+            expected: region.map(|_| asked),
+            bounds,
+            state: State { context, own },
+            search: None,
+            sweeping: match strategy {
+                Strategy::Sweep => Sweeping::Chosen(true, None),
+                Strategy::Search => Sweeping::Abandoned,
+                _ => Sweeping::Undecided,
+            },
+            spent: 0,
+            searched: 0,
+            calls: 0,
+            allowance: FIRST_ALLOWANCE,
+            swept: 0,
+            widenings: 0,
+        })
+    }
+
+    fn budget(&self) -> Budget {
+        self.state.context.budget.clone()
+    }
+
+    fn table(&self) -> &Table {
+        &self.state.own.table
+    }
+
+    fn activity(&self) -> Activity {
+        let Store { table, line, .. } = &self.state.own;
+        let how = match self.sweeping {
+            _ if self.swept > 0 => "by a sweep",
+            Sweeping::Abandoned => "with no order in which to sweep",
+            _ => "at less cost than a sweep",
+        };
+        let values = if table.slots.is_dense() { "a dense array" } else { "a hash table" };
+        let is_sweeping = matches!(self.sweeping, Sweeping::Chosen(..));
+        let keys = if is_sweeping { &[][..] } else { line }.rchunks_exact(table.layout.words());
+        let position = |key| {
+            let mut cells = vec![0; self.limits.len()];
+            table.layout.decode(key, &mut cells);
+            cells
+        };
+        Activity {
+            positions: table.len(self.searched).max(self.swept),
+            remark: format!("{how}, values in {values}"),
+            depth: keys.len().saturating_sub(1) as u64,
+            line: keys.take(Activity::LINE).map(position).collect(),
+        }
+    }
+
+    fn view(&self, region: &[RangeInclusive<i64>]) -> Option<View> {
+        let table = Some(self.table()).filter(|table| table.slots.is_dense())?;
+        let covers = |axis: &Axis| {
+            [region[axis.cell].start(), region[axis.cell].end()]
+                .into_iter()
+                .all(|&end| axis.contains(end))
+        };
+        table.layout.axes.iter().all(covers).then_some(())?;
+        let (bytes, mut slopes) = (table.coding.width().bytes() as i64, vec![0; self.limits.len()]);
+        let mut origin = table.slots.address as i64;
+        for axis in &table.layout.axes {
+            slopes[axis.cell] = axis.slope * bytes;
+            origin = origin.wrapping_sub(axis.origin().wrapping_mul(slopes[axis.cell]));
+        }
+        Some(View { origin, slopes, mask: table.coding.codes().hi, bias: table.coding.bias() })
+    }
+
+    #[inline]
+    fn known(&self, position: &[i64]) -> Option<i64> {
+        self.table().get(&self.table().layout.key(position)?)
+    }
+
+    /// An outcome is -1, 0 or 1. After a pause it goes on.
+    fn value(&mut self, position: &[i64]) -> Attempt<i64> {
+        if self.root != position {
+            position.clone_into(&mut self.root);
+            self.state.own.line.clear();
+        }
+        loop {
+            if let Some(value) = self.known(position) {
+                return Ok(value);
+            }
+            let Some(key) = self.table().layout.key(position) else {
+                self.include(position.iter().copied().enumerate())?;
+                continue;
+            };
+            if !self.sweep_for(key[0])? {
+                self.search_for(&key, position)?;
+            }
+        }
+    }
+
+    fn search_for(&mut self, key: &Key, position: &[i64]) -> Attempt<()> {
+        let search = match &mut self.search {
+            Some(search) => search,
+            none => {
+                let (rules, codec, yields) = (&self.rules, &self.codec, self.bounds.yields);
+                self.state.context.budget.charge(COMPILING_STEPS);
+                none.insert(
+                    Search::new(rules, codec, yields, &mut self.state).map_err(Stop::declined)?,
+                )
+            }
+        };
+        let State { context, own } = &mut self.state;
+        if own.line.is_empty() {
+            own.line.extend_from_slice(&key[..own.table.layout.words()]);
+        }
+        context.start_counting(self.spent, self.allowance);
+        context.visited = self.searched;
+        self.calls += 1;
+        let ending = search.run(&mut self.state);
+        (self.spent, self.searched) = (self.state.context.spent, self.state.context.visited);
+        match ending {
+            search::Ending::Solved if self.effort() > self.allowance => self.weigh(position),
+            search::Ending::Solved => Ok(()),
+            search::Ending::Cycle => Err(Stop::declined("the game has a cycle")),
+            search::Ending::TooLong => Err(Stop::declined("a line of play is very long")),
+            search::Ending::Failed if self.mend()? => Ok(()),
+            search::Ending::Failed if self.spent > self.allowance => self.weigh(position),
+            search::Ending::Failed => Err(Stop::declined("a position needed the interpreter")),
+        }
+    }
+
+    /// Returns false if sweeping can do nothing more for the position whose key starts so.
+    fn sweep_for(&mut self, index: i64) -> Attempt<bool> {
+        let budget = match &self.sweeping {
+            Sweeping::Chosen(..) => self.budget(),
+            _ => return Ok(false),
+        };
+        // Along one axis a sweep is weighed only as far as was asked, so a leap is weighed afresh.
+        let leaps = self.swept > 0 && index as u64 / SWEEP_FACTOR > self.swept;
+        if leaps && self.limits.len() == 1 && self.strategy != Strategy::Sweep {
+            self.sweeping = Sweeping::Undecided;
+            self.searched += std::mem::take(&mut self.swept);
+            return Ok(false);
+        }
+        if !self.table().slots.is_dense() {
+            self.lay_out(self.table().coding, budget.memory_left() / 4 * 3)?;
+            if !self.table().slots.is_dense() {
+                self.sweeping = Sweeping::Abandoned;
+            }
+            return Ok(true);
+        }
+        let size = self.table().layout.sizes[0];
+        let Sweeping::Chosen(with_lines, sweep) = &mut self.sweeping else { return Ok(false) };
+        let sweep = match sweep {
+            Some(sweep) => sweep,
+            none => none.insert(
+                Sweep::new(&self.rules, &self.codec, *with_lines, &mut self.state, &budget)
+                    .map_err(Stop::declined)?,
+            ),
+        };
+        // Rows that are about to be asked are swept a little ahead of need.
+        let ahead = (index as u64 / 8).clamp(*AHEAD.start(), *AHEAD.end());
+        let ahead = if self.expected.is_some() { ahead } else { 0 };
+        let end = size.min(index as u64 + 1 + ahead);
+        let before = sweep.solved();
+        let ending = sweep.run(&mut self.state, end);
+        let (solved, had_lines) = (sweep.solved(), sweep.has_lines);
+        self.swept = self.swept.max(solved);
+        match ending {
+            sweep::Ending::Done => return Ok(solved > before),
+            sweep::Ending::Failed => _ = self.mend()?,
+            sweep::Ending::GaveUp => {
+                let forced = had_lines && self.strategy == Strategy::Sweep;
+                self.sweeping =
+                    if forced { Sweeping::Chosen(false, None) } else { Sweeping::Abandoned };
+            }
+        }
+        Ok(true)
+    }
+
+    /// Deals with what made compiled code fail. Returns false if nothing is on record.
+    fn mend(&mut self) -> Attempt<bool> {
+        let store = &mut self.state.own;
+        let bailout = std::mem::replace(&mut store.bailout, Bailout::None);
+        if let Some(limit) = self.state.context.limit.take() {
+            return Err(limit.into());
+        }
+        match bailout {
+            Bailout::None | Bailout::Deep => return Ok(false),
+            Bailout::Outside => {
+                let stray = (store.stray_cell, store.stray_value);
+                self.include([stray].into_iter())?;
+            }
+            Bailout::Narrow => {
+                let Coding { kind, bits } = store.table.coding;
+                let wider = Coding::at_least(kind, bits + 1);
+                let wider =
+                    wider.ok_or_else(|| Stop::declined("a value is too large for its table"))?;
+                self.lay_out(wider, if self.table().slots.is_dense() { u64::MAX } else { 0 })?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn effort(&self) -> u64 {
+        self.spent.saturating_add(self.calls * CALL_COST)
+    }
+
+    /// Decides, as the search pauses, whether to sweep or at least to make the table dense.
+    fn weigh(&mut self, position: &[i64]) -> Attempt<()> {
+        self.allowance = self.effort().saturating_add(self.effort() / 2);
+        let Some(layout) = Layout::dense(&self.bounds.axes) else { return Ok(()) };
+        let (size, coding) = (layout.sizes[0], self.table().coding);
+        // Along one axis, the positions after this one can wait until they are asked.
+        let needed = layout
+            .key(position)
+            .filter(|_| position.len() == 1)
+            .map_or(size, |key| key[0] as u64 + 1);
+        let affordable = self.effort().saturating_mul(SWEEP_FACTOR);
+        if matches!(self.sweeping, Sweeping::Undecided) && needed <= affordable / 2 {
+            let table = Reader::planned(layout, coding);
+            let plan = Draft::new(&self.rules, &self.codec, &table, true, &mut self.state);
+            let plan = plan.map_err(Stop::declined)?.plan;
+            let each = self.spent / (self.searched + self.state.own.line.len() as u64).max(1);
+            let moves = each.saturating_sub(search::overhead(self.table().slots.is_dense()));
+            let cost = match (plan.takes_constant_time(), plan.has_lines()) {
+                (true, _) => 2 + 4 * self.bounds.yields,
+                (_, true) => 2 + moves / 2,
+                // A search makes the same moves for a position, so a sweep saves less.
+                _ => 2 + moves + moves.saturating_sub(self.bounds.yields) * 2,
+            };
+            let asked = self.expected.iter().flatten().map(|range| range.count() as f64);
+            let fills = self.expected.is_some() && 2.0 * asked.product::<f64>() >= size as f64;
+            if !(self.bounds.is_ordered || plan.has_lines() || fills) {
+                self.sweeping = Sweeping::Abandoned;
+            } else if needed.saturating_mul(cost) <= affordable {
+                self.sweeping = Sweeping::Chosen(true, None);
+            }
+        }
+        let room = self
+            .table()
+            .slots
+            .bytes()
+            .saturating_mul(DENSE_FACTOR)
+            .min(self.budget().memory_left());
+        if !self.table().slots.is_dense()
+            && size.saturating_mul(coding.width().bytes() as u64) <= room
+        {
+            self.lay_out(coding, room)?;
+        }
+        Ok(())
+    }
+}

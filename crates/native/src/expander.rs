@@ -1,0 +1,226 @@
+//! Compiled `result` and `moves`, which write a position's moves into an engine's buffer.
+//!
+//! A position of fixed width is read into registers, and its moves are written cell by cell.
+//! Any other goes through the arena and the codec.
+
+use std::mem::offset_of;
+use std::rc::Rc;
+
+use winnable_core::{Attempt, Budget, Expansion, Moves, Outcome, Player, Result, Stop};
+use winnable_rules::ir::Span;
+use winnable_rules::{Codec, Writer};
+use winnable_rules::{LoadedRules, Move};
+
+use super::code::{Atom, BlockId, Executable, Interval, Op, Slot, Width};
+use super::context::{COMPILING_STEPS, Context, Extended};
+use super::specialise::{Item, Sink, Specialiser, Step, Val, cell_ranges, specialise};
+
+/// What the code returns, unless it fails.
+const COMPLETE: i64 = 1;
+const STOPPED: i64 = 2;
+const FINISHED: i64 = 3;
+
+/// What a helper returns when the engine wants more moves.
+const GO_ON: i64 = 4;
+
+struct Buffer {
+    /// The addresses of the spare words: the first, the next to be written, and their end.
+    start: usize,
+    next: usize,
+    end: usize,
+    /// A finished game's payoff, or the sign of its outcome.
+    ending: i64,
+    writer: Writer,
+}
+
+type State = Extended<Buffer>;
+
+const NEXT: usize = State::offset(offset_of!(Buffer, next));
+const END: usize = State::offset(offset_of!(Buffer, end));
+const ENDING: usize = State::offset(offset_of!(Buffer, ending));
+
+pub struct Expander {
+    code: Executable,
+    state: State,
+    in_registers: bool,
+}
+
+impl Expander {
+    pub fn new(rules: &LoadedRules, codec: &Codec, budget: &Budget) -> Attempt<Self> {
+        budget.charge(COMPILING_STEPS);
+        let mut context = Context::new(rules, budget)?;
+        context.make_room(codec.shapes.len());
+        let ranges = cell_ranges(codec);
+        let built = specialise(rules, &mut context, |to, parameters| {
+            build(to, codec, ranges.as_deref(), parameters);
+        });
+        let writer = Writer::new(rules, codec.clone(), budget);
+        let state = State { context, own: Buffer { start: 0, next: 0, end: 0, ending: 0, writer } };
+        let code = built.and_then(|(graph, _)| Executable::new(graph));
+        Ok(Self { code: code.map_err(Stop::declined)?, state, in_registers: ranges.is_some() })
+    }
+
+    /// `None` means that the interpreter must expand this position, from its first move.
+    #[inline]
+    pub fn expand(&mut self, position: &[i64], moves: &mut Moves) -> Result<Option<Expansion>> {
+        let State { context, own } = &mut self.state;
+        let form = own.writer.codec.form;
+        context.machine.reset();
+        let subject = if self.in_registers {
+            assert_eq!(Some(position.len()), form.width);
+            position.as_ptr() as i64
+        } else {
+            let room = context.operands.len();
+            let decoded =
+                own.writer.codec.decode(&mut context.machine.heap, position, &mut context.operands);
+            context.make_room(room);
+            decoded?;
+            // The interpreter tests whether the order makes a difference.
+            if context.machine.heap.has_unordered_field {
+                return Ok(None);
+            }
+            form.turn(position) as i64
+        };
+        own.borrow_spare(moves);
+        let status = self.state.run(&self.code, [subject, std::ptr::from_mut(moves) as i64]);
+        let State { context, own } = &mut self.state;
+        if status == 0 {
+            return context.limit.take().map_or(Ok(None), Err);
+        }
+        own.return_spare(moves);
+        Ok(Some(match status {
+            COMPLETE => Expansion::Complete,
+            STOPPED => Expansion::Stopped,
+            _ if form.scoring => Expansion::Payoff(own.ending),
+            _ if own.ending == 0 => Expansion::Over(Outcome::Draw),
+            _ => Expansion::Over(Outcome::win_if(own.ending > 0)),
+        }))
+    }
+}
+
+impl Buffer {
+    #[inline]
+    fn borrow_spare(&mut self, moves: &mut Moves) {
+        let spare = moves.spare().as_mut_ptr_range();
+        (self.start, self.next) = (spare.start as usize, spare.start as usize);
+        self.end = spare.end as usize;
+    }
+
+    #[inline]
+    fn return_spare(&mut self, moves: &mut Moves) {
+        moves.advance((self.next - self.start) / size_of::<i64>());
+    }
+}
+
+fn status(wants_more: Option<bool>) -> i64 {
+    wants_more.map_or(0, |more| if more { GO_ON } else { STOPPED })
+}
+
+extern "C" fn make_room(state: &mut State, moves: &mut Moves, words: usize) -> i64 {
+    state.own.return_spare(moves);
+    let made = moves.make_room(words);
+    state.own.borrow_spare(moves);
+    status(state.context.keep_limit(made))
+}
+
+/// Writes a move from the operands: its position, its points, and whether the mover moves again.
+extern "C" fn encode(State { context, own }: &mut State, moves: &mut Moves, turn: i64) -> i64 {
+    own.return_spare(moves);
+    let mover = if turn == 0 { Player::First } else { Player::Second };
+    let wants_more = context.with_machine(|machine, operands| {
+        let (to, points, again) = (operands[0], operands[1].word, operands[2].word != 0);
+        let made = Move { to, points, again, name: None, span: Span::default() };
+        // Whatever is wrong with a move is for the interpreter's own writer to find.
+        own.writer.record(machine, mover, made).ok().map(|words| moves.push(words)).transpose()
+    });
+    own.borrow_spare(moves);
+    status(wants_more.flatten())
+}
+
+/// The parameters are the position's address or else its turn, and the address of the [`Moves`].
+fn build(to: &mut Specialiser, codec: &Codec, ranges: Option<&[Interval]>, parameters: [Atom; 2]) {
+    let [subject, moves] = parameters;
+    let position = match ranges {
+        Some(ranges) => {
+            let load = |(at, &range)| to.code.load_within(range, Width::U64, subject, 8 * at);
+            let cells: Vec<Atom> = ranges.iter().enumerate().map(load).collect();
+            to.fields(codec, &cells)
+        }
+        None => {
+            let turn = to.code.bounded(subject, Interval::BIT);
+            let field = |(at, shape)| to.result(at, &Item::from(shape));
+            (turn, codec.shapes.iter().enumerate().map(field).collect())
+        }
+    };
+    let (next, stopped) = (to.read(NEXT), to.code.cold_block());
+    let (next, in_registers) = (to.code.slot(next), ranges.is_some());
+    let sink =
+        Output { codec: codec.clone(), in_registers, turn: position.0, moves, next, stopped };
+    let finish = |to: &mut Specialiser, ending| {
+        to.write(ENDING, ending);
+        to.code.ret(FINISHED);
+    };
+    to.play(position, finish, Rc::new(sink));
+    let next = to.code.get(next);
+    to.write(NEXT, next);
+    to.code.ret(COMPLETE);
+    to.code.start(stopped);
+    to.code.ret(STOPPED);
+}
+
+struct Output {
+    codec: Codec,
+    in_registers: bool,
+    turn: Atom,
+    moves: Atom,
+    /// Stands in for [`Buffer::next`] between calls of the helpers.
+    next: Slot,
+    stopped: BlockId,
+}
+
+impl Output {
+    fn call(&self, to: &mut Specialiser, helper: *const (), argument: Atom) {
+        let next = to.code.get(self.next);
+        to.write(NEXT, next);
+        let status = to.help(helper, &[self.moves, argument]);
+        let enough = to.code.op(Op::Eq, status, STOPPED);
+        to.when(enough, |to| to.code.jump(self.stopped, &[]));
+        let next = to.read(NEXT);
+        to.code.put(self.next, next);
+    }
+
+    fn write(&self, to: &mut Specialiser, words: &[Atom]) {
+        let (next, end) = (to.code.get(self.next), to.read(END));
+        let after = to.code.add(next, 8 * words.len() as i64);
+        let short = to.code.op(Op::Below, end, after);
+        to.seldom(short, |to| self.call(to, make_room as _, Atom::Const(words.len() as i64)));
+        let next = to.code.get(self.next);
+        for (index, &word) in words.iter().enumerate() {
+            to.code.store(Width::U64, next, 8 * index, word);
+        }
+        to.code.update(self.next, Op::Add, 8 * words.len() as i64);
+    }
+}
+
+impl Sink for Output {
+    fn take(&self, to: &mut Specialiser, step: Step) {
+        let form = self.codec.form;
+        let Some(parts) = to.parts(&step.to).filter(|_| self.in_registers) else {
+            let mark = to.mark();
+            to.pass(&[step.to, Val::int(step.points), Val::bool(step.again)]);
+            self.call(to, encode as _, self.turn);
+            return to.release(mark);
+        };
+        let header = [
+            form.scoring.then_some(step.points),
+            form.again.then_some(step.again),
+            form.splits.then_some(Atom::Const(parts.len() as i64)),
+        ];
+        let mut words: Vec<Atom> = header.into_iter().flatten().collect();
+        let turn = to.next_turn(self.turn, step.again);
+        for part in &parts {
+            words.extend(to.cells(&self.codec, turn, part));
+        }
+        self.write(to, &words);
+    }
+}

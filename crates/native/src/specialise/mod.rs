@@ -1,0 +1,244 @@
+//! Specialises the untyped IR into code over words, by running it on symbolic values.
+//!
+//! Constants fold, helpers and generators are inlined, short loops unroll, and tuples and lists of
+//! a known length stay in registers. What is left dynamic goes to the [`winnable_rules::Machine`].
+//!
+//! The code never reports an error. Where the rules would raise one, or where a guess about a type
+//! proves wrong, it *fails*, and its caller has the interpreter do that work again. So a path
+//! that does not fail means just what it means in the interpreter.
+//!
+//! Specialising is optimistic too. On finding that, say, a list cannot stay in registers, it notes
+//! that among its [`Lessons`] and starts again.
+
+mod arena;
+mod builtins;
+mod comparisons;
+mod expressions;
+mod guesses;
+mod ints;
+mod join;
+mod lines;
+mod loops;
+mod positions;
+mod requests;
+mod sequences;
+mod statements;
+mod streams;
+mod value;
+
+use std::mem::offset_of;
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+pub use lines::{Line, Note, Progression};
+pub use positions::cell_ranges;
+pub use value::{Item, Step, Val};
+
+use winnable_rules::LoadedRules;
+use winnable_rules::ir::{Fact, FunctionId, Var};
+use winnable_rules::runtime::Value;
+
+use self::join::{Edge, State};
+use self::statements::{Frame, Scope, Target};
+use self::value::Site;
+use super::code::{Atom, Builder, Callee, Graph, Interval, Op, Width};
+use super::context::{self, Context};
+
+/// The most items of a sequence that are kept in registers, and the most rounds that unroll.
+pub const MOST_UNROLLED: usize = 64;
+
+/// The instructions that may be built, and mostly thrown away, before trying a plainer way.
+const MOST_EFFORT: usize = 400_000;
+
+/// What is done with each move that the rules yield.
+pub trait Sink {
+    fn take(&self, to: &mut Specialiser, step: Step);
+
+    /// Whether it can take the moves of a loop all at once, where they lie along lines.
+    fn takes_lines(&self) -> bool {
+        false
+    }
+
+    fn take_line(&self, _to: &mut Specialiser, _line: &Line) {}
+}
+
+/// Builds the code that finds a fact about the position.
+pub type FactFinder = Rc<dyn Fn(&mut Specialiser, Fact) -> Val>;
+
+#[derive(Default)]
+struct Lessons {
+    /// Variables that are read where paths left them unlike, with a value to start from.
+    kept: HashMap<(FunctionId, Var), Value>,
+    /// Lists that must live in the arena.
+    escaped: HashSet<Site>,
+    /// What has been put into the containers made at each site, and the sites asked about.
+    items: HashMap<Site, Rc<Item>>,
+    consulted: HashSet<Site>,
+    /// Loops that are too long to unroll, and loops whose moves are not along lines.
+    rolled: HashSet<Site>,
+    curved: HashSet<Site>,
+    constants: HashMap<Value, Rc<Item>>,
+    /// Whether a move is used as a value, and so must live in the arena.
+    boxed_moves: bool,
+    /// Whether to do without unrolling and inlining.
+    frugal: bool,
+    /// Whether the code built so far rests on something since found false.
+    stale: bool,
+}
+
+pub struct Specialiser<'a> {
+    pub code: Builder,
+    /// The address of the [`Context`], which is every function's first parameter.
+    pub context: Atom,
+    pub rules: &'a LoadedRules,
+    pub facts: Option<FactFinder>,
+    pub notes: Vec<Note>,
+    /// Set while a loop is built only to see whether its moves lie along lines.
+    pub probing: bool,
+    runtime: &'a mut Context,
+    lessons: &'a mut Lessons,
+    sink: Option<Rc<dyn Sink>>,
+    state: State,
+    /// Whose each of the state's variables is.
+    owners: Vec<(FunctionId, Var)>,
+    frame: Option<Rc<Frame<'a>>>,
+    scopes: Vec<Scope>,
+    /// Paths on their way to a target that has not been built yet.
+    pending: Vec<(Target, Edge)>,
+    serials: usize,
+    nesting: usize,
+    allocates: bool,
+}
+
+/// Builds a function of the context and two more words.
+pub fn specialise(
+    rules: &LoadedRules,
+    runtime: &mut Context,
+    build: impl Fn(&mut Specialiser, [Atom; 2]),
+) -> Result<(Graph, Vec<Note>), String> {
+    for frugal in [false, true] {
+        let (mut lessons, mut effort) = (Lessons { frugal, ..Lessons::default() }, 0);
+        loop {
+            let (mut code, atoms) = Builder::new(&[Interval::ALL; 3]);
+            code.effort = effort;
+            let mut this = Specialiser::new(code, atoms[0], rules, runtime, &mut lessons);
+            build(&mut this, [atoms[1], atoms[2]]);
+            let built = this.into_parts();
+            effort = built.0.effort;
+            if effort > MOST_EFFORT {
+                break;
+            }
+            if !std::mem::take(&mut lessons.stale) {
+                return Ok((built.0.finish(), built.1));
+            }
+            lessons.consulted.clear();
+        }
+    }
+    Err("the rules are too large to compile quickly".into())
+}
+
+impl<'a> Specialiser<'a> {
+    fn new(
+        code: Builder,
+        context: Atom,
+        rules: &'a LoadedRules,
+        runtime: &'a mut Context,
+        lessons: &'a mut Lessons,
+    ) -> Self {
+        Self {
+            code,
+            context,
+            rules,
+            facts: None,
+            notes: Vec::new(),
+            probing: false,
+            runtime,
+            lessons,
+            sink: None,
+            state: State::default(),
+            owners: Vec::new(),
+            frame: None,
+            scopes: Vec::new(),
+            pending: Vec::new(),
+            serials: 0,
+            nesting: 0,
+            allocates: false,
+        }
+    }
+
+    fn into_parts(self) -> (Builder, Vec<Note>) {
+        (self.code, self.notes)
+    }
+
+    fn serial(&mut self) -> usize {
+        self.serials += 1;
+        self.serials
+    }
+
+    /// Ends the path with a failure, and gives a value that is never used.
+    pub fn fail(&mut self) -> Val {
+        self.code.fail();
+        Val::int(0)
+    }
+
+    /// Reads a word of the context, or of the struct that starts with it.
+    pub fn read(&mut self, offset: usize) -> Atom {
+        self.code.load(Width::U64, self.context, offset)
+    }
+
+    pub fn write(&mut self, offset: usize, word: impl Into<Atom>) {
+        self.code.store(Width::U64, self.context, offset, word);
+    }
+
+    /// Calls a function of the context and these arguments, and fails if it returns 0.
+    pub fn help(&mut self, helper: *const (), arguments: &[Atom]) -> Atom {
+        let arguments = [&[self.context], arguments].concat();
+        let result = self.code.call(Callee::Address(helper as usize), &arguments);
+        self.code.guard(result);
+        result
+    }
+
+    /// Counts steps of work, and checks the limits when enough have passed.
+    pub fn charge(&mut self, steps: impl Into<Atom>) {
+        if self.probing {
+            return;
+        }
+        let fuel = self.read(offset_of!(Context, fuel));
+        let fuel = self.code.sub(fuel, steps);
+        self.write(offset_of!(Context, fuel), fuel);
+        let spent = self.code.op(Op::Lt, fuel, 0);
+        self.seldom(spent, |this| _ = this.help(context::poll as _, &[]));
+    }
+
+    /// Builds `then` where `test` is non-zero. It must assign no variable of the rules.
+    pub fn when(&mut self, test: Atom, then: impl FnOnce(&mut Self)) {
+        let [yes, no] = self.code.fork(test);
+        self.code.resume(yes);
+        then(self);
+        let ends = [self.code.leave(), no];
+        self.code.merge(ends.into_iter().flatten().map(|point| (point, Vec::new())).collect());
+    }
+
+    pub fn seldom(&mut self, test: Atom, then: impl FnOnce(&mut Self)) {
+        self.when(test, |this| {
+            let cold = this.code.cold_block();
+            this.code.enter(cold, &[]);
+            then(this);
+        });
+    }
+
+    /// Builds a loop of `round` over `0..count`. It must assign no variable of the rules.
+    pub fn count_up(&mut self, count: Atom, round: impl FnOnce(&mut Self, Atom)) {
+        let any = self.code.op(Op::Lt, 0, count);
+        self.when(any, |this| {
+            let last = this.code.range(count).hi.max(1) - 1;
+            let (header, index) = this.code.block(&[Interval::new(0, last)]);
+            this.code.enter(header, &[Atom::ZERO]);
+            round(this, index[0]);
+            let next = this.code.add(index[0], 1);
+            let more = this.code.op(Op::Lt, next, count);
+            this.when(more, |this| this.code.jump(header, &[next]));
+        });
+    }
+}

@@ -1,0 +1,250 @@
+//! `For` loops, and the streams that they draw from.
+
+use winnable_rules::ir::{Block, ExprKind, FunctionKind, Label, Stream, Var};
+use winnable_rules::runtime::Tag;
+
+use super::arena::Run;
+use super::loops::Counter;
+use super::statements::{Consumer, Target};
+use super::value::{Item, Site, Val};
+use super::{MOST_UNROLLED, Specialiser};
+use crate::code::{Atom, Interval, Local, Op};
+
+/// A loop of up to this many rounds pays for them all when it starts.
+const MOST_PREPAID: i64 = 1 << 24;
+
+/// A range of more ints than this is tried as a line before it is unrolled.
+const SHORTEST_LINE: i64 = 16;
+
+#[derive(Clone)]
+enum Source {
+    Range {
+        start: Atom,
+        stop: Atom,
+        step: Atom,
+        count: Atom,
+    },
+    Count(Atom),
+    /// Items in registers. A list's are read again each round.
+    Members(Val),
+    Run {
+        run: Run,
+        reversed: bool,
+    },
+    /// A list in the arena, which may change meanwhile.
+    List(Val),
+    Cursor(Local, Item),
+}
+
+type Body<'r, 'a> = &'r mut dyn FnMut(&mut Specialiser<'a>, Vec<Val>);
+
+impl<'a> Specialiser<'a> {
+    pub(super) fn for_loop(
+        &mut self,
+        site: Site,
+        label: Label,
+        streams: &'a [(Var, Stream)],
+        body: &'a Block,
+    ) {
+        let breaks = self.target();
+        if let [(var, Stream::Each(iterable))] = streams
+            && let ExprKind::Call(function, arguments) = &iterable.kind
+            && self.may_inline(*function, FunctionKind::Generator)
+        {
+            let arguments = self.exprs(arguments);
+            self.generate(*function, arguments, Some(Consumer { label, body, breaks, var: *var }));
+        } else {
+            let sources = streams.iter().map(|(_, stream)| self.open(stream)).collect();
+            self.repeat(site, sources, breaks, &mut |this, values| {
+                streams.iter().zip(values).for_each(|((var, _), value)| this.assign(*var, value));
+                this.round(label, body, breaks);
+            });
+        }
+        self.arrive(breaks);
+    }
+
+    fn open(&mut self, stream: &'a Stream) -> Source {
+        match stream {
+            Stream::Range(bounds) => {
+                let bounds = self.exprs(&bounds[..]);
+                let [start, stop, step] = [0, 1, 2].map(|index| self.int(&bounds[index]));
+                self.range(start, stop, step)
+            }
+            Stream::Count(start) => {
+                let start = self.expr(start);
+                Source::Count(self.int(&start))
+            }
+            Stream::Each(iterable) | Stream::Reversed(iterable) => {
+                let iterable = self.expr(iterable);
+                self.source(iterable, matches!(stream, Stream::Reversed(_)))
+            }
+        }
+    }
+
+    /// The count may be negative, which means none.
+    fn range(&mut self, start: Atom, stop: Atom, step: Atom) -> Source {
+        let mut count = self.code.checked(Op::Sub, stop, start);
+        if self.code.single(step) != Some(1) {
+            let negated = self.code.checked(Op::Sub, 0, count);
+            let rounded = self.floor_quotient(negated, step);
+            count = self.code.checked(Op::Sub, 0, rounded);
+        }
+        Source::Range { start, stop, step, count }
+    }
+
+    fn source(&mut self, iterable: Val, reversed: bool) -> Source {
+        let changes = self.is(&iterable, Tag::List) && !is_frozen(&iterable);
+        match &iterable {
+            Val::Fixed(tag @ (Tag::Tuple | Tag::Str), items) if reversed => {
+                Source::Members(Val::fixed(*tag, items.iter().rev().cloned()))
+            }
+            Val::Fixed(Tag::Tuple | Tag::Str, _) => Source::Members(iterable),
+            Val::List(..) if !reversed => Source::Members(iterable),
+            _ if changes && !reversed => Source::List(iterable),
+            _ => match self.sequence_run(&iterable).filter(|_| !changes) {
+                Some(run) => Source::Run { run, reversed },
+                None => {
+                    let item = self.expected_member(&iterable);
+                    Source::Cursor(self.open_cursor(&iterable, reversed), item)
+                }
+            },
+        }
+    }
+
+    /// The rounds that a source has, if they are settled when it is opened.
+    fn count(source: &Source) -> Option<Atom> {
+        match source {
+            Source::Range { count, .. } => Some(*count),
+            Source::Count(_) => Some(Atom::Const(i64::MAX)),
+            Source::Run { run, .. } => Some(run.len),
+            _ => None,
+        }
+    }
+
+    fn repeat(&mut self, site: Site, sources: Vec<Source>, end: Target, body: Body<'_, 'a>) {
+        let most = sources.iter().filter_map(|source| match source {
+            Source::Members(value) => Some(self.members(value).map_or(0, |all| all.len()) as i64),
+            _ => self.code.single(Self::count(source)?),
+        });
+        let most = most.min().unwrap_or(i64::MAX).clamp(0, MOST_UNROLLED as i64 + 1);
+        let is_range = matches!(sources[..], [Source::Range { .. }]);
+        if is_range && most > SHORTEST_LINE && self.may_straighten(site) {
+            let attempt = self.attempt();
+            self.counted(site, &sources, end, body);
+            if !self.lessons.curved.contains(&site) || most > MOST_UNROLLED as i64 {
+                return;
+            }
+            self.roll_back(&attempt);
+        }
+        let mut round = |this: &mut Self, sources: &[Source], index| {
+            let values = sources.iter().map(|source| this.draw(source, index, end)).collect();
+            body(this, values);
+        };
+        if self.unroll(site, most as usize, &mut |this, index| round(this, &sources, index)) {
+            return;
+        }
+        let sources: Vec<Source> = sources.into_iter().map(|s| self.out_of_registers(s)).collect();
+        if sources.iter().all(|source| Self::count(source).is_some()) {
+            return self.counted(site, &sources, end, body);
+        }
+        self.roll(site, Counter::ROUNDS, end, &mut |this, index| {
+            round(this, &sources, index);
+            this.charge(1);
+        });
+    }
+
+    fn out_of_registers(&mut self, source: Source) -> Source {
+        let Source::Members(value) = source else { return source };
+        let boxed = Val::Word(self.boxed(&value));
+        self.source(boxed, false)
+    }
+
+    /// A loop whose rounds are counted beforehand, with its one test at the bottom.
+    fn counted(&mut self, site: Site, sources: &[Source], end: Target, body: Body<'_, 'a>) {
+        let counts = sources.iter().filter_map(Self::count);
+        let count = counts.fold(Atom::Const(i64::MAX), |a, b| self.code.op(Op::Min, a, b));
+        let (first, stop) = match sources {
+            &[Source::Range { start, stop, step: Atom::ONE, .. }] => (start, stop),
+            _ => (Atom::ZERO, count),
+        };
+        let any = self.code.op(Op::Lt, first, stop);
+        self.go_unless(any, end);
+        let prepaid = self.code.range(count).hi <= MOST_PREPAID;
+        let (lowest, beyond) = (self.code.range(first).lo, self.code.range(stop).hi);
+        let range = Interval::new(lowest, beyond.saturating_sub(1).max(lowest));
+        let mut round = |this: &mut Self, counter| {
+            this.code.known.assume_gap(first, 0, counter);
+            this.code.known.assume_gap(counter, 1, stop);
+            let index = this.code.sub(counter, first);
+            let values = match sources {
+                [Source::Range { step: Atom::ONE, .. }] => vec![Val::int(counter)],
+                _ => sources.iter().map(|source| this.item_at(source, index)).collect(),
+            };
+            body(this, values);
+            if !prepaid {
+                this.charge(1);
+            }
+            let next = this.code.add(counter, 1);
+            let more = this.code.op(Op::Lt, next, stop);
+            this.go_unless(more, end);
+        };
+        let counter = Counter { first, range };
+        if self.code.is_reachable() && !self.straighten(site, counter, end, &mut round) {
+            if prepaid {
+                self.charge(count);
+            }
+            self.settle(counter, &mut round);
+        }
+    }
+
+    /// The item for this round, after leaving for `end` if there is none.
+    fn draw(&mut self, source: &Source, index: Atom, end: Target) -> Val {
+        let count = match source {
+            Source::Cursor(cursor, item) => {
+                let more = self.advance_cursor(*cursor);
+                self.go_unless(more, end);
+                return self.result(0, item);
+            }
+            Source::Members(value) | Source::List(value) => {
+                let len = self.len(value);
+                self.int(&len)
+            }
+            _ => Self::count(source).unwrap_or(Atom::ZERO),
+        };
+        let more = self.code.op(Op::Lt, index, count);
+        self.go_unless(more, end);
+        if self.code.is_reachable() { self.item_at(source, index) } else { Val::int(0) }
+    }
+
+    fn item_at(&mut self, source: &Source, index: Atom) -> Val {
+        match source {
+            &Source::Range { start, stop, step, .. } => {
+                let offset = self.code.mul(index, step);
+                let item = self.code.add(start, offset);
+                let steps = self.code.range(step);
+                let ends = match (steps.lo > 0, steps.hi < 0) {
+                    (true, _) => Some([(start, 0, item), (item, 1, stop)]),
+                    (_, true) => Some([(item, 0, start), (stop, 1, item)]),
+                    _ => None,
+                };
+                for (less, gap, more) in ends.into_iter().flatten() {
+                    self.code.known.assume_gap(less, gap, more);
+                }
+                Val::int(item)
+            }
+            Source::Count(start) => Val::int(self.code.checked(Op::Add, *start, index)),
+            Source::Run { run, reversed: false } => self.member(run, index),
+            Source::Run { run, reversed: true } => {
+                let last = self.code.sub(run.len, 1);
+                let index = self.code.sub(last, index);
+                self.member(run, index)
+            }
+            Source::Members(value) | Source::List(value) => self.index(value, &Val::int(index)),
+            Source::Cursor(..) => unreachable!("a cursor is drawn from, not counted"),
+        }
+    }
+}
+
+fn is_frozen(value: &Val) -> bool {
+    matches!(value, Val::Word(word) if word.frozen)
+}

@@ -1,0 +1,214 @@
+//! `--where` with `--count` or `--sum`, compiled into one loop over a box of positions.
+//!
+//! A fact about a position is read straight from a dense table where there is one, and is otherwise
+//! asked of [`CellValues`].
+
+use std::mem::offset_of;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use winnable_core::{Axis, Budget, Layout, Player, Result, ValueKind, View};
+use winnable_rules::ir::Fact;
+use winnable_rules::{Expression, LoadedRules};
+
+use super::code::{Atom, Executable, Interval, Op, Width};
+use super::context::{Context, Extended};
+use super::engine::{Place, walk};
+use super::specialise::{Specialiser, Val, specialise};
+
+const MOST_CELLS: usize = 32;
+
+/// The positions that are added up at a time, which is too few to overflow either half of a total.
+const STRETCH: u64 = 1 << 16;
+
+pub trait CellValues {
+    /// An outcome is -1, 0 or 1. `None` is a value that is no int.
+    fn value(&mut self, kind: ValueKind, position: &[i64]) -> Result<Option<i64>>;
+
+    /// It must stay valid until the next call of [`CellValues::value`].
+    fn view(&self, kind: ValueKind) -> Option<View>;
+}
+
+/// What to add up.
+pub struct Tally<'a> {
+    pub turn: Player,
+    pub ranges: &'a [RangeInclusive<i64>],
+    pub filter: Option<&'a Expression>,
+    /// Without one, each position counts 1.
+    pub term: Option<&'a Expression>,
+}
+
+struct Sums<'a> {
+    /// The sums of the terms' low and high halves.
+    halves: [i64; 2],
+    /// A position on its way to be asked, and the value on its way back.
+    position: [i64; MOST_CELLS],
+    value: i64,
+    /// The [`View`]. With a mask of 0 it reads nothing but zeros.
+    origin: i64,
+    slopes: [i64; MOST_CELLS],
+    mask: i64,
+    bias: i64,
+    kind: ValueKind,
+    cells: usize,
+    values: &'a mut dyn CellValues,
+}
+
+type State<'a> = Extended<Sums<'a>>;
+
+macro_rules! field {
+    ($name:ident) => {
+        State::offset(offset_of!(Sums, $name))
+    };
+}
+
+impl Tally<'_> {
+    /// `None` if the rows must be gone through one by one, which will show any error.
+    pub fn run(
+        &self,
+        rules: &LoadedRules,
+        values: &mut dyn CellValues,
+        budget: &Budget,
+    ) -> Result<Option<i128>> {
+        let axis = |(cell, range): (usize, &RangeInclusive<i64>)| {
+            let range = Interval::new(*range.start(), *range.end());
+            (1..1 << 62)
+                .contains(&range.count())
+                .then(|| Axis::new(cell, range.lo..=range.hi, false))
+        };
+        let axes: Option<Vec<Axis>> = self.ranges.iter().enumerate().rev().map(axis).collect();
+        let axes = axes.filter(|axes| (1..MOST_CELLS).contains(&axes.len())).map(|mut axes| {
+            axes.sort_by_key(|axis| axis.radix == 1);
+            axes
+        });
+        let (Some(layout), Some(kind)) = (axes.and_then(|a| Layout::dense(&a)), self.kind(rules))
+        else {
+            return Ok(None);
+        };
+        let mut context = Context::new(rules, budget)?;
+        let built = specialise(rules, &mut context, |to, stretch| {
+            walk(to, &layout, stretch, |to, place| self.build_row(to, kind, &place));
+            to.code.ret(1);
+        });
+        let Ok(code) = built.and_then(|(graph, _)| Executable::new(graph)) else { return Ok(None) };
+        let cells = self.ranges.len() + usize::from(rules.form.sided);
+        let mut state = State { context, own: Sums::new(kind, cells, values) };
+        let (mut total, size) = (0, layout.sizes[0]);
+        for first in (0..size).step_by(STRETCH as usize) {
+            budget.progress("rows", first, Some(size))?;
+            if state.run(&code, [first as i64, size.min(first + STRETCH) as i64]) == 0 {
+                return state.context.limit.take().map_or(Ok(None), Err);
+            }
+            let [low, high] = std::mem::take(&mut state.own.halves).map(i128::from);
+            total += low + (high << 32);
+        }
+        Ok(Some(total))
+    }
+
+    /// The one question that settles every fact that is mentioned, unless they cannot be asked.
+    fn kind(&self, rules: &LoadedRules) -> Option<ValueKind> {
+        let mentions = |fact| self.filter.iter().chain(&self.term).any(|e| e.facts.contains(&fact));
+        if mentions(Fact::Plies) {
+            return None;
+        } else if mentions(Fact::Grundy) {
+            rules.require_normal_play("").ok()?;
+        }
+        match rules.form {
+            form if form.scoring => Some(ValueKind::Score),
+            _ if mentions(Fact::Score) => None,
+            form if form.splits || mentions(Fact::Grundy) => Some(ValueKind::Grundy),
+            _ => Some(ValueKind::Outcome),
+        }
+    }
+
+    fn build_row(&self, to: &mut Specialiser, kind: ValueKind, place: &Place) {
+        let turn = Atom::Const(self.turn as i64);
+        let sided = to.rules.form.sided.then_some(turn);
+        let position: Vec<Atom> = sided.into_iter().chain(place.cells.iter().copied()).collect();
+        to.facts = Some(Rc::new(move |to, fact| build_fact(to, kind, &position, fact)));
+        let arguments: Vec<Val> =
+            [turn].iter().chain(&place.cells).copied().map(Val::int).collect();
+        let kept = self.filter.map_or(Atom::ONE, |filter| {
+            let kept = to.call(filter.function, arguments.clone());
+            to.truth(&kept)
+        });
+        to.when(kept, |to| {
+            let term = self.term.map_or(Val::int(1), |term| to.call(term.function, arguments));
+            let term = to.int(&term);
+            let halves = [to.code.op(Op::And, term, 0xFFFF_FFFF), to.code.op(Op::Shr, term, 32)];
+            for (at, half) in halves.into_iter().enumerate().filter(|half| half.1 != Atom::ZERO) {
+                let sum = to.read(field!(halves) + 8 * at);
+                let sum = to.code.add(sum, half);
+                to.write(field!(halves) + 8 * at, sum);
+            }
+        });
+    }
+}
+
+fn build_fact(to: &mut Specialiser, kind: ValueKind, position: &[Atom], fact: Fact) -> Val {
+    let origin = to.read(field!(origin));
+    let address = position.iter().enumerate().fold(origin, |address, (at, &cell)| {
+        let slope = to.read(field!(slopes) + 8 * at);
+        let offset = to.code.mul(slope, cell);
+        to.code.add(address, offset)
+    });
+    let (word, mask, bias) =
+        (to.code.load(Width::U64, address, 0), to.read(field!(mask)), to.read(field!(bias)));
+    let code = to.code.op(Op::And, word, mask);
+    let (value, unknown) = (to.code.sub(code, bias), to.code.not(code));
+    let value = to.code.slot(value);
+    to.seldom(unknown, |to| {
+        position
+            .iter()
+            .enumerate()
+            .for_each(|(at, &cell)| to.write(field!(position) + 8 * at, cell));
+        to.help(ask as _, &[]);
+        let found = to.read(field!(value));
+        to.code.put(value, found);
+    });
+    let value = to.code.get(value);
+    Val::bool(match (fact, kind) {
+        (Fact::Grundy | Fact::Score | Fact::Plies, _) => return Val::int(value),
+        (Fact::Wins, _) => to.code.op(Op::Lt, 0, value),
+        (Fact::Draws, ValueKind::Grundy) => Atom::ZERO,
+        (Fact::Draws, _) | (Fact::Loses, ValueKind::Grundy) => to.code.not(value),
+        (Fact::Loses, _) => to.code.op(Op::Lt, value, 0),
+    })
+}
+
+impl<'a> Sums<'a> {
+    fn new(kind: ValueKind, cells: usize, values: &'a mut dyn CellValues) -> Self {
+        let (halves, position, slopes) = Default::default();
+        let mut sums = Self {
+            halves,
+            position,
+            value: 0,
+            origin: 0,
+            slopes,
+            mask: 0,
+            bias: 0,
+            kind,
+            cells,
+            values,
+        };
+        sums.look();
+        sums
+    }
+
+    fn look(&mut self) {
+        static NOTHING: i64 = 0;
+        if let Some(View { origin, slopes, mask, bias }) = self.values.view(self.kind) {
+            (self.origin, self.mask, self.bias) = (origin, mask, bias);
+            self.slopes[..self.cells].copy_from_slice(&slopes);
+        } else if self.origin != &raw const NOTHING as i64 {
+            (self.origin, self.slopes, self.mask) =
+                (&raw const NOTHING as i64, Default::default(), 0);
+        }
+    }
+}
+
+extern "C" fn ask(State { context, own }: &mut State) -> i64 {
+    let value = own.values.value(own.kind, &own.position[..own.cells]);
+    own.look();
+    context.keep_limit(value).flatten().map(|value| own.value = value).is_some().into()
+}

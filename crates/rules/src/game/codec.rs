@@ -1,0 +1,326 @@
+//! Turns a position's fields into an engine's cells and back, by the fields' [`Shape`]s.
+
+use winnable_core::{Budget, Error, Form, Player, Reservation, Result};
+
+use super::Position;
+use super::inspection::keeps_bool_as_int;
+use super::shape::{MAX_NESTING, Shape, check_field, too_large};
+use crate::runtime::{Heap, MAX_ITEMS, Run, Tag, Value};
+use crate::{LoadedRules, Machine};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Codec {
+    pub form: Form,
+    pub shapes: Vec<Shape>,
+    /// Whether the rules cannot tell `True` from 1, so that a bool may be kept as an int.
+    pub bool_as_int: bool,
+}
+
+/// Cells being written.
+pub(super) struct Cells {
+    pub words: Vec<i64>,
+    reservation: Reservation,
+}
+
+impl Cells {
+    pub fn new(budget: &Budget) -> Self {
+        Self { words: Vec::new(), reservation: budget.reservation("one move") }
+    }
+
+    #[inline]
+    pub fn push(&mut self, word: i64) -> Result<()> {
+        self.reservation.make_room(&mut self.words, 1)?;
+        self.words.push(word);
+        Ok(())
+    }
+
+    #[inline]
+    fn extend(&mut self, words: &[i64]) -> Result<()> {
+        self.reservation.make_room(&mut self.words, words.len())?;
+        self.words.extend_from_slice(words);
+        Ok(())
+    }
+}
+
+impl Codec {
+    pub(super) fn for_opening(
+        rules: &LoadedRules,
+        machine: &mut Machine,
+        opening: &Position,
+    ) -> Result<Self> {
+        let (fields, bool_as_int) =
+            (import_fields(rules, machine, opening)?, keeps_bool_as_int(rules));
+        let shapes = fields.iter().map(|&field| Shape::of(&machine.heap, field, bool_as_int));
+        Ok(Self::new(rules, shapes.collect(), bool_as_int))
+    }
+
+    fn new(rules: &LoadedRules, shapes: Vec<Shape>, bool_as_int: bool) -> Self {
+        let sided = rules.form.sided;
+        let width = shapes.iter().map(Shape::width).chain([Some(sided.into())]).sum::<Option<_>>();
+        let width = width.filter(|&width| width > 0);
+        Self { form: Form { width, ..rules.form }, shapes, bool_as_int }
+    }
+
+    /// A codec that also fits these fields, which do not fit this one.
+    pub(super) fn widened(&self, rules: &LoadedRules, heap: &Heap, fields: Run) -> Result<Self> {
+        let widen = |((shape, name), field): ((&Shape, &String), Value)| {
+            check_field(heap, name, field)?;
+            Ok(shape.join(&Shape::of(heap, field, self.bool_as_int), self.bool_as_int))
+        };
+        let shapes =
+            self.shapes.iter().zip(&rules.parsed.fields).zip(heap.items(fields)).map(widen);
+        let shapes = shapes.collect::<Result<Vec<_>>>()?;
+        if shapes == self.shapes {
+            Err(too_large())
+        } else {
+            Ok(Self::new(rules, shapes, self.bool_as_int))
+        }
+    }
+
+    /// Appends a position. False if it does not fit.
+    #[inline]
+    pub(super) fn encode(
+        &self,
+        heap: &Heap,
+        turn: Player,
+        fields: Run,
+        out: &mut Cells,
+    ) -> Result<bool> {
+        let start = out.words.len();
+        if self.form.width.is_none() {
+            out.push(0)?;
+        }
+        if self.form.sided {
+            out.push(turn as i64)?;
+        }
+        for (shape, field) in self.shapes.iter().zip(heap.items(fields)) {
+            if (shape, field.tag) == (&Shape::Int, Tag::Int) {
+                out.push(field.word)?;
+            } else if !self.write(heap, shape, field, 0, out)? {
+                return Ok(false);
+            }
+        }
+        if self.form.width.is_none() {
+            out.words[start] = (out.words.len() - start - 1) as i64;
+        }
+        Ok(true)
+    }
+
+    fn write(
+        &self,
+        heap: &Heap,
+        shape: &Shape,
+        value: Value,
+        depth: usize,
+        out: &mut Cells,
+    ) -> Result<bool> {
+        let run = value.run();
+        let (item, len) = match (shape, value.tag) {
+            (Shape::Int, Tag::Bool) if self.bool_as_int => {
+                return out.push(value.word).map(|()| true);
+            }
+            (Shape::Int, Tag::Int) | (Shape::Bool, Tag::Bool) => {
+                return out.push(value.word).map(|()| true);
+            }
+            (Shape::Optional | Shape::Wide(_), Tag::Bool) if self.bool_as_int => {
+                return self.write(heap, shape, Value::int(value.word), depth, out);
+            }
+            (Shape::Optional, Tag::Int | Tag::None) => {
+                return out.extend(&[(value.tag == Tag::None).into(), value.word]).map(|()| true);
+            }
+            (&Shape::Wide(cells), Tag::Int | Tag::Big) => {
+                let words = if value.tag == Tag::Big {
+                    heap.words(run)
+                } else {
+                    std::slice::from_ref(&value.word)
+                };
+                out.extend(words)?;
+                (words.len()..cells).try_for_each(|_| out.push(words[words.len() - 1] >> 63))?;
+                return Ok(words.len() <= cells);
+            }
+            (Shape::Set(member), Tag::FrozenSet) => {
+                return self.write_members(heap, member, value, depth, out);
+            }
+            (Shape::Any, Tag::FrozenSet) if depth < MAX_NESTING => {
+                out.push(Tag::FrozenSet as i64)?;
+                return self.write_members(heap, shape, value, depth, out);
+            }
+            (Shape::Any, Tag::Int | Tag::Bool | Tag::None) => {
+                let tag =
+                    if self.bool_as_int && value.tag == Tag::Bool { Tag::Int } else { value.tag };
+                return out.extend(&[tag as i64, value.word]).map(|()| true);
+            }
+            (Shape::Record(shapes), Tag::Tuple) if shapes.len() == run.len => {
+                return self.write_items(heap, shapes.iter(), run, depth, out);
+            }
+            (Shape::Str { len }, Tag::Str) => (&Shape::Int, *len),
+            (Shape::Sequence { item, len }, Tag::Tuple) => (&**item, *len),
+            (Shape::Any, Tag::Str | Tag::Big) => {
+                out.push(value.tag as i64).map(|()| (&Shape::Int, None))?
+            }
+            (Shape::Any, Tag::Tuple) if depth < MAX_NESTING => {
+                out.push(Tag::Tuple as i64).map(|()| (shape, None))?
+            }
+            _ => return Ok(false),
+        };
+        match len {
+            None => out.push(run.len as i64)?,
+            Some(len) if len == run.len => {}
+            Some(_) => return Ok(false),
+        }
+        if out.words.len() + run.len > MAX_ITEMS {
+            return Err(too_large());
+        }
+        heap.spend_within_time(run.len)?;
+        if matches!(item, Shape::Int) && heap.tags(run).iter().all(|&tag| tag == Tag::Int) {
+            return out.extend(heap.words(run)).map(|()| true);
+        }
+        self.write_items(heap, std::iter::repeat(item), run, depth, out)
+    }
+
+    /// Equal sets get the same cells, whatever their order.
+    fn write_members(
+        &self,
+        heap: &Heap,
+        shape: &Shape,
+        set: Value,
+        depth: usize,
+        out: &mut Cells,
+    ) -> Result<bool> {
+        heap.spend_within_time(8 * heap.size(set))?;
+        out.push(heap.size(set) as i64)?;
+        let (start, mut members) = (out.words.len(), Vec::new());
+        for (_, member) in heap.keys(set) {
+            let from = out.words.len() - start;
+            if !self.write(heap, shape, member, depth + 1, out)? {
+                return Ok(false);
+            }
+            members.extend((*shape != Shape::Int).then_some(from..out.words.len() - start));
+        }
+        if *shape == Shape::Int {
+            out.words[start..].sort_unstable();
+            return Ok(true);
+        }
+        let _copy =
+            heap.reserve(size_of_val(&out.words[start..]) + size_of_val(&members[..]), "one move")?;
+        let words = out.words.split_off(start);
+        members.sort_unstable_by_key(|member| &words[member.clone()]);
+        members.into_iter().try_for_each(|member| out.extend(&words[member])).map(|()| true)
+    }
+
+    fn write_items<'a>(
+        &self,
+        heap: &Heap,
+        shapes: impl Iterator<Item = &'a Shape>,
+        items: Run,
+        depth: usize,
+        out: &mut Cells,
+    ) -> Result<bool> {
+        for (shape, item) in shapes.zip(heap.items(items)) {
+            if !self.write(heap, shape, item, depth + 1, out)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Replaces `fields` with those of `position`.
+    #[inline]
+    pub fn decode(&self, heap: &mut Heap, position: &[i64], fields: &mut Vec<Value>) -> Result<()> {
+        let mut cells =
+            &position[usize::from(self.form.width.is_none()) + usize::from(self.form.sided)..];
+        fields.clear();
+        for shape in &self.shapes {
+            fields.push(read(heap, shape, &mut cells)?);
+        }
+        Ok(())
+    }
+}
+
+fn read(heap: &mut Heap, shape: &Shape, cells: &mut &[i64]) -> Result<Value> {
+    let mut next = || *cells.split_off_first().expect("a position fits its shapes");
+    let (tag, item, len) = match shape {
+        Shape::Int => return Ok(Value::int(next())),
+        Shape::Bool => return Ok(Value::bool(next() != 0)),
+        Shape::Optional => {
+            let tag = if next() == 0 { Tag::Int } else { Tag::None };
+            return Ok(Value { tag, word: next() });
+        }
+        Shape::Wide(len) => {
+            return heap
+                .int_from_words(cells.split_off(..*len).expect("a position fits its shapes"));
+        }
+        Shape::Set(member) => (Tag::FrozenSet, &**member, None),
+        Shape::Record(shapes) => return read_items(heap, shapes.iter(), cells),
+        Shape::Str { len } => (Tag::Str, &Shape::Int, *len),
+        Shape::Sequence { item, len } => (Tag::Tuple, &**item, *len),
+        Shape::Any => match next() {
+            tag if tag == Tag::Int as i64 => return Ok(Value::int(next())),
+            tag if tag == Tag::Bool as i64 => return Ok(Value::bool(next() != 0)),
+            tag if tag == Tag::None as i64 => return Ok(Value { word: next(), ..Value::NONE }),
+            tag if tag == Tag::Big as i64 => (Tag::Big, &Shape::Int, None),
+            tag if tag == Tag::FrozenSet as i64 => (Tag::FrozenSet, shape, None),
+            tag if tag == Tag::Str as i64 => (Tag::Str, &Shape::Int, None),
+            _ => (Tag::Tuple, shape, None),
+        },
+    };
+    let len = len.unwrap_or_else(|| next() as usize);
+    if tag == Tag::FrozenSet {
+        let members = read_items(heap, std::iter::repeat_n(item, len), cells)?;
+        let set = heap.new_set(tag, members.run())?;
+        heap.has_unordered_field |= !heap.has_one_order(set);
+        return Ok(set);
+    } else if !matches!(item, Shape::Int) {
+        return read_items(heap, std::iter::repeat_n(item, len), cells);
+    }
+    let words;
+    (words, *cells) = cells.split_at(len);
+    Ok(Value { tag, word: heap.store_words(words)?.word() })
+}
+
+fn read_items<'a>(
+    heap: &mut Heap,
+    shapes: impl ExactSizeIterator<Item = &'a Shape>,
+    cells: &mut &[i64],
+) -> Result<Value> {
+    let run = heap.allocate_run(shapes.len())?;
+    for (cell, shape) in run.cells().zip(shapes) {
+        let item = read(heap, shape, cells)?;
+        heap.set(cell, item);
+    }
+    Ok(Value::tuple(run))
+}
+
+/// Resets the machine, and gives it a position's fields.
+pub(super) fn import_fields(
+    rules: &LoadedRules,
+    machine: &mut Machine,
+    position: &Position,
+) -> Result<Vec<Value>> {
+    let names = &rules.parsed.fields;
+    if position.fields.len() != names.len() {
+        let (given, names) = (position.fields.len(), names.join(", "));
+        return Err(Error::input(format!(
+            "a position has the fields ({names}), but {given} are given"
+        )));
+    }
+    machine.reset();
+    let import = |(name, field): (&String, _)| {
+        let value = machine.heap.import(field)?;
+        check_field(&machine.heap, name, value).map(|()| value)
+    };
+    let fields: Result<_> = names.iter().zip(&position.fields).map(import).collect();
+    // A typed value has had its type checked, so one with a way out came from the rules.
+    fields.map_err(|error| match rules.start.or(rules.positions) {
+        Some(maker) if error.help().is_some() => {
+            error.at(rules.program.place(rules.program.function(maker).span))
+        }
+        _ => error,
+    })
+}
+
+/// The cells that hold the positions that a move leads to.
+#[inline]
+pub(super) fn parts_of(heap: &mut Heap, to: Value) -> Result<Run> {
+    if to.tag == Tag::Split { Ok(to.run()) } else { heap.store(&[to]) }
+}

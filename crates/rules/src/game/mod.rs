@@ -1,0 +1,15 @@
+//! Rules as a game: positions laid out in cells for the methods, and moves as users see them.
+
+mod choices;
+mod codec;
+mod inspection;
+mod interpreted;
+mod position;
+mod reversal;
+mod shape;
+
+pub use choices::MoveLister;
+pub use codec::Codec;
+pub use interpreted::{InterpretedGame, Writer};
+pub use position::{Choice, Position, Solver, Step, Worth};
+pub use shape::Shape;
