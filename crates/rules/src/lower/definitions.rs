@@ -76,6 +76,9 @@ impl Lowerer<'_> {
             if is_plain {
                 self.declare(name, binders.last());
             }
+            // An assignment needs its variable, even if a `def` then takes the name.
+            binders.is_rebound = !binders.last().is_variable()
+                && binders.all.iter().any(|binder| binder.meaning.is_variable());
             !is_plain
         });
         Uses::mark_early(body, &mut names, self.at_top_level());
