@@ -53,6 +53,8 @@ pub(super) fn ratio(a: &BigInt, b: &BigInt) -> Real {
     const DIGITS: i64 = f64::MANTISSA_DIGITS as i64;
     if b.is_zero() {
         return Err(BY_ZERO);
+    } else if a.is_zero() {
+        return Ok(if b.is_negative() { -0.0 } else { 0.0 });
     }
     // The quotient is scaled to have two or three bits more than a float keeps.
     let scale = (a.bits() as i64 - b.bits() as i64).max(f64::MIN_EXP.into()) - DIGITS - 2;

@@ -79,7 +79,7 @@ const GRAMMAR: &[(char, usize, &str)] = &[
     ('X', 1, "n
         $I; $I; $f; $f; $f; ($N < $N); ($N == $N); sorted([$N, $N, $N]); {$N: 0, $N: 1, $N: 2}; ($I in range(-3, $I, 3)); ($f in range(9)); divmod($f, $N); isclose($f, $N, rel_tol=0.4); ($f).is_integer(); isinstance($N, int)
         format($N, '$A$B$W$R$K'); format($f, '$A$B$W$R$K'); format($I, '$A$B$W$K'); '%$L$R$M' % $N; '{0!r:>{1}} {a[0]:{1}.{2}}'.format($N, $m, $m + 1, a=[$f]); '%(a)s %(b)5.1f' % dict(a=$x, b=$f)
-        str(list($E)); str(tuple($E)); repr($E); repr($E); ($E <= $E, $E == $E, $E.issuperset($Z), $z in $E); $C.most_common($m); list($C.elements()); ($C <= $C, $C == $C, $C.total()); list($C.items())
+        str(list($E)); str(tuple($E)); repr($E); repr($E); ($E <= $E, $E == $E, $E.issuperset($Z), $z in $E); $C.most_common($m); list(islice($C.elements(), 20)); ($C <= $C, $C == $C, $C.total()); list($C.items())
         nlargest($m, $g, key=abs); nsmallest($m, $g); list(merge(sorted($g), sorted($g))); sorted($P, key=itemgetter(1, 0)); sorted($g, key=cmp_to_key(lambda x, y: x % 3 - y % 3), reverse=$b)
         list(map(partial(helper, $i), $g)); list(starmap(helper, $P)); list(filterfalse(None, $g)); bisect_left(sorted($g), $i, 1); bisect(sorted($g), $i, key=abs); repr($Q); ($Q < $Q, $i in $Q, $Q[-1])
         ($s + ' b').title(); $s.capitalize(); $s.split('a', maxsplit=1); ($s + '\\r\\nb\\n').splitlines($b); $s.isdecimal(); $s.swapcase()"),
