@@ -65,6 +65,7 @@ fn faults_of(page: &Path) -> Vec<String> {
             let (command, expected) = (example[..length].join("\n"), &example[length..]);
             let command = command.strip_prefix("$ ").expect("a block starts with a command");
             if let Some(tool) = missing_tool(command) {
+                assert!(std::env::var_os("CI").is_none(), "the manual's examples need {tool}");
                 eprintln!("{}: the rest is not run, for want of {tool}", page.display());
                 return faults;
             }

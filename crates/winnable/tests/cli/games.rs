@@ -1,5 +1,6 @@
-//! Runs the suite in `tests/games` on every back end.
+//! Runs the suite in `tests/games` on every back end, and the one in `tests/pitfalls`.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -8,40 +9,51 @@ use crate::run::root;
 
 #[test]
 fn the_interpreter_answers_every_case() {
-    run_suite("interpreter");
+    run_suite("games", &["--backend", "interpreter"]);
 }
 
 #[test]
 fn native_code_answers_every_case() {
-    run_suite("native");
+    run_suite("games", &["--backend", "native"]);
 }
 
 #[test]
 fn the_default_back_end_answers_every_case() {
-    run_suite("auto");
+    run_suite("games", &["--backend", "auto"]);
 }
 
-fn run_suite(backend: &str) {
-    let cases = include_str!("../games/cases.jsonl").lines();
-    let cases = cases.map(|line| serde_json::from_str::<Value>(line).unwrap());
+#[test]
+fn no_pitfall_gives_a_wrong_answer() {
+    run_suite("pitfalls", &[]);
+}
+
+fn run_suite(name: &str, flags: &[&str]) {
+    let folder = root().join("crates/winnable/tests").join(name);
+    let cases = std::fs::read_to_string(folder.join("cases.jsonl")).unwrap();
+    let cases = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let faults = cases.filter_map(|case| {
-        Some(format!("{:.150}: {}", case["args"].to_string(), fault(&case, backend)?))
+        Some(format!("{:.150}: {}", case["args"].to_string(), fault(&case, &folder, flags)?))
     });
     assert_eq!(faults.collect::<Vec<_>>().join("\n"), "");
 }
 
-fn fault(case: &Value, backend: &str) -> Option<String> {
+fn fault(case: &Value, folder: &Path, flags: &[&str]) -> Option<String> {
+    let mut words = case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
     let run = Command::new(env!("CARGO_BIN_EXE_winnable"))
-        .args(case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()))
-        .args(["--json", "--backend", backend])
-        .current_dir(root().join("crates/winnable/tests/games"))
+        .args(words.next())
+        .arg("--json")
+        .args(flags)
+        .args(words)
+        .current_dir(folder)
         .output()
         .unwrap();
     let errors = String::from_utf8_lossy(&run.stderr);
-    if run.status.code().map(i64::from) != Some(case["exit"].as_i64().unwrap_or(0)) {
+    let is_refused = case["refused"] == true;
+    let status = if is_refused { 2 } else { case["exit"].as_i64().unwrap_or(0) };
+    if run.status.code().map(i64::from) != Some(status) {
         return Some(format!("{}: {errors}", run.status));
     }
-    if let Some(word) = case["says"].as_str() {
+    if let Some(word) = case["says"].as_str().or(is_refused.then_some("error")) {
         return (!errors.to_lowercase().contains(word)).then(|| format!("said {errors}"));
     }
     let answer: Value = serde_json::from_slice(&run.stdout).unwrap();
@@ -49,6 +61,7 @@ fn fault(case: &Value, backend: &str) -> Option<String> {
         let got = match key.as_str() {
             "column" => columns(&answer, expected),
             "names" => names(&answer),
+            "best_move" if expected["to"].is_null() && !expected.is_null() => json!({"name": answer[key]["name"]}),
             _ => answer.get(key).cloned().unwrap_or(json!("absent")),
         };
         (got != *expected).then(|| format!("{key} is {got}, not {expected}"))

@@ -8,6 +8,7 @@ mod graph;
 mod judge;
 mod mistakes;
 mod octal;
+mod planner;
 mod play;
 mod run;
 mod solve;
