@@ -13,6 +13,8 @@ use winnable_core::{Allowance, Budget, Progress, Watcher};
 pub struct Limits {
     resources: winnable_core::Limits,
     watcher: Option<Arc<dyn Fn(Progress) -> bool + Send + Sync>>,
+    /// Set once the clock runs, for all later questions together.
+    running: Option<Budget>,
 }
 
 impl Limits {
@@ -50,11 +52,17 @@ impl Limits {
         self
     }
 
+    /// Starts the clock now, and not again for each question.
+    #[doc(hidden)]
+    pub fn started(self) -> Self {
+        Self { running: Some(self.start()), ..self }
+    }
+
     /// Starts the clock.
     #[doc(hidden)]
     pub fn start(&self) -> Budget {
         let watcher = self.watcher.clone().map(|watch| Box::new(move |at| watch(at)) as Watcher);
-        Budget::new(self.resources, watcher)
+        self.running.clone().unwrap_or_else(|| Budget::new(self.resources, watcher))
     }
 }
 

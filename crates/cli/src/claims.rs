@@ -64,14 +64,16 @@ impl Statement {
 }
 
 pub(super) fn guess(Guess { statement, grundy, common }: Guess) -> Result<Status> {
-    let rules = statement.question.load(&common.limits())?;
-    common.print(&rules.guess(&statement.question().grundy(grundy), &common.limits())?)?;
+    let limits = common.limits().started();
+    let rules = statement.question.load(&limits)?;
+    common.print(&rules.guess(&statement.question().grundy(grundy), &limits)?)?;
     Ok(Status::Answered)
 }
 
 pub(super) fn check(Check { statement, claim, common }: Check) -> Result<Status> {
-    let rules = statement.question.load(&common.limits())?;
-    let check = rules.check(&claim, &statement.question(), &common.limits())?;
+    let limits = common.limits().started();
+    let rules = statement.question.load(&limits)?;
+    let check = rules.check(&claim, &statement.question(), &limits)?;
     common.print(&check)?;
     Ok(if check.status() == Certainty::Refuted { Status::Counterexample } else { Status::Answered })
 }

@@ -44,7 +44,8 @@ impl Wanted {
 }
 
 pub(super) fn run(Args { question, wanted, common }: Args) -> Result<Status> {
-    let rules = question.load(&common.limits())?;
-    common.print(&rules.solve(&wanted.add_to(question.question()), &common.limits())?)?;
+    let limits = common.limits().started();
+    let rules = question.load(&limits)?;
+    common.print(&rules.solve(&wanted.add_to(question.question()), &limits)?)?;
     Ok(Status::Answered)
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use winnable_api::plot::PlotFile;
 use winnable_api::solve::Explanation;
 use winnable_api::table::{Format, Grid, Region, Stream};
-use winnable_api::{Question, Result, Row, Rules};
+use winnable_api::{Limits, Question, Result, Row, Rules};
 use winnable_planner::Report;
 
 use super::common::{Common, finish_output, output};
@@ -47,14 +47,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(command: Args) -> Result<Status> {
-    let rules = command.question.load(&command.common.limits())?;
+    let limits = command.common.limits().started();
+    let rules = command.question.load(&limits)?;
     let mut question = command.wanted.add_to(command.question.question());
     question.filter.clone_from(&command.filter);
     if command.count || command.sum.is_some() {
-        command.total(&rules, &question)?;
+        command.total(&rules, &question, &limits)?;
         return Ok(Status::Answered);
     }
-    let budget = command.common.limits().start();
+    let budget = limits.start();
     let region = Region::new(&rules, &question, &budget)?;
     match &command.plot {
         Some(path) => command.draw(&region, path)?,
@@ -81,8 +82,8 @@ impl Args {
         }
     }
 
-    fn total(&self, rules: &Rules, question: &Question) -> Result<()> {
-        let (total, report) = rules.total(question, self.sum.as_deref(), &self.common.limits())?;
+    fn total(&self, rules: &Rules, question: &Question, limits: &Limits) -> Result<()> {
+        let (total, report) = rules.total(question, self.sum.as_deref(), limits)?;
         let value = if self.count { Tally::Count(total) } else { Tally::Sum(total) };
         self.common.print(&Total { value, explanation: explained(question, report) })
     }

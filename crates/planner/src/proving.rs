@@ -16,6 +16,10 @@ use crate::subject::{Backend, Subject};
 /// The methods that give a prover the values of small positions.
 pub(crate) type SmallPlan = fn() -> Vec<Entry>;
 
+/// In bytes. The translation takes many times a position's memory, before it can decline.
+const LARGEST_POSITION: usize = 1 << 17;
+const TOO_LONG: &str = "the position is too long";
+
 /// A search for a proof. After a pause, calling it again goes on.
 type Prover = Box<dyn FnMut() -> Attempt<Proved>>;
 
@@ -58,10 +62,8 @@ impl Technique {
                 bound => matches!(bound, Bound::AtLeast(_)),
             }
         }
-        /// The translation takes many times a position's memory, before it can decline.
-        const LARGEST_POSITION: usize = 1 << 17;
         if fields.iter().map(Datum::bytes).sum::<usize>() > LARGEST_POSITION {
-            return Err(Stop::declined("the position is too long"));
+            return Err(Stop::declined(TOO_LONG));
         }
         let statement = match (self, &fields[..]) {
             (Self::Period, [Datum::Int(0..)]) | (Self::Automata, _) => {
@@ -187,6 +189,9 @@ impl Proving {
 
 impl Method<Subject> for Proving {
     fn advance(&mut self, game: &mut Subject, goal: &Goal) -> Result<Advance> {
+        if size_of_val(goal.position) > LARGEST_POSITION {
+            return Advance::of(Err(Stop::declined(TOO_LONG)));
+        }
         let empty = Position { turn: Player::First, fields: Vec::new() };
         let mut position = std::mem::replace(&mut self.position, empty);
         game.interpreted.decode(goal.position, &mut position)?;

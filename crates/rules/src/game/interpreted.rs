@@ -152,9 +152,10 @@ impl Game for InterpretedGame {
 
     fn describe(&mut self, cells: &[i64]) -> String {
         let mut position = Position { turn: Player::First, fields: Vec::new() };
-        match self.decode(cells, &mut position) {
-            Ok(()) => self.rules().describe(position.turn, &position.fields),
-            Err(_) => format!("(one of {} items)", cells.len()),
+        // The text of a long position takes many times its memory, which may just have run out.
+        match cells.len() <= 1 << 14 && self.decode(cells, &mut position).is_ok() {
+            true => self.rules().describe(position.turn, &position.fields),
+            false => format!("(one of {} items)", cells.len()),
         }
     }
 }

@@ -83,7 +83,7 @@ impl Machine {
         if self.depth >= MAX_CALL_DEPTH && self.depth >= self.heap.legacy.recursion_limit {
             return Err(self.too_deep(name));
         }
-        self.meter.tick(4)?;
+        self.meter.tick(2 * super::STEPS_FOR_A_TICK)?;
         self.depth += 1;
         let done = match self.depth {
             1 => work(self),

@@ -131,7 +131,7 @@ impl Machine {
     /// Runs a loop's body once. `Some` is how the loop ends.
     #[inline(always)]
     fn round(&mut self, label: Label, body: &[Stmt]) -> Result<Option<Flow>> {
-        self.meter.tick(1)?;
+        self.meter.tick(super::STEPS_FOR_A_TICK)?;
         Ok(match self.execute(body)? {
             Flow::Next => None,
             Flow::Continue(target) if target == label => None,

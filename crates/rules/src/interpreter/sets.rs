@@ -69,6 +69,9 @@ impl Machine {
     pub(super) fn set_of(&mut self, tag: Tag, iterable: Value) -> Result<Value> {
         if tag == Tag::FrozenSet && iterable.tag == tag {
             return Ok(iterable);
+        } else if iterable.tag == Tag::Tuple {
+            self.heap.spend_within_time(iterable.run().len)?;
+            return self.heap.new_set(tag, iterable.run());
         }
         let set = self.heap.empty_set(tag)?;
         self.update_set(BinaryOp::BitOr, set, iterable).map(|()| set)

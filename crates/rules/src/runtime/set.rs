@@ -72,9 +72,15 @@ impl Heap {
         self.unite(set, from).map(|()| set)
     }
 
+    // Inlined, a new set's few slots are filled without a call.
+    #[inline(always)]
     fn give_slots(&mut self, set: Value, count: usize) -> Result<()> {
-        let (header, slots) = (set.word as usize, self.allocate_filled(count, Value::UNBOUND)?);
-        let hashes = self.allocate_filled(count, Value::int(0))?;
+        let (header, start) = (set.word as usize, self.allocate(2 * count)?);
+        let (slots, hashes) = (Run { start, len: count }, Run { start: start + count, len: count });
+        self.spend(2 * count);
+        self.words[start..][..2 * count].fill(Value::UNBOUND.word);
+        self.tags[start..][..count].fill(Tag::Unbound);
+        self.tags[hashes.start..][..count].fill(Tag::Int);
         self.set(header, Value::tuple(slots));
         self.set(header + HASHES, Value::tuple(hashes));
         self.words[header + SIZE..=header + FILLED].fill(0);
@@ -96,7 +102,7 @@ impl Heap {
     }
 
     /// The member's slot, or else the one that it would be put in.
-    #[inline]
+    #[inline(always)]
     fn locate(
         &self,
         set: Value,
@@ -135,7 +141,7 @@ impl Heap {
         Ok(self.locate(set, member, hash, walk)?.ok())
     }
 
-    #[inline]
+    #[inline(always)]
     fn occupy(&mut self, set: Value, slot: usize, member: Value, hash: u64) {
         let (header, cell) = (set.word as usize, self.contents(set).start + slot);
         self.words[header + FILLED] += i64::from(self.get(cell) != TOMBSTONE);
@@ -151,6 +157,7 @@ impl Heap {
         self.add_hashed(set, member, self.hash(member)?)
     }
 
+    #[inline(always)]
     fn add_hashed(&mut self, set: Value, member: Value, hash: u64) -> Result<()> {
         let Err(slot) = self.locate(set, member, hash, &mut Walk::default())? else {
             return Ok(());
@@ -163,6 +170,7 @@ impl Heap {
         Ok(())
     }
 
+    #[cold]
     fn rebuild(&mut self, set: Value) -> Result<()> {
         let size = self.size(set);
         self.resize_set(set, if size > 50_000 { size * 2 } else { size * 4 })
@@ -252,7 +260,11 @@ impl Heap {
     ) -> Result<Value> {
         let set = self.empty_set(tag)?;
         self.each_member(from, |heap, member, hash| {
-            match heap.find(other, member)?.is_some() == shared {
+            let is_in_other = match other.is_set() {
+                true => heap.locate(other, member, hash, &mut Walk::default())?.is_ok(),
+                false => heap.find(other, member)?.is_some(),
+            };
+            match is_in_other == shared {
                 true => heap.add_hashed(set, member, hash),
                 false => Ok(()),
             }

@@ -61,7 +61,9 @@ fn fault(case: &Value, folder: &Path, flags: &[&str]) -> Option<String> {
         let got = match key.as_str() {
             "column" => columns(&answer, expected),
             "names" => names(&answer),
-            "best_move" if expected["to"].is_null() && !expected.is_null() => json!({"name": answer[key]["name"]}),
+            "best_move" if expected["to"].is_null() && !expected.is_null() => {
+                json!({"name": answer[key]["name"]})
+            }
             _ => answer.get(key).cloned().unwrap_or(json!("absent")),
         };
         (got != *expected).then(|| format!("{key} is {got}, not {expected}"))

@@ -73,8 +73,14 @@ fn a_limit_says_what_was_tried_and_blames_the_rules_only_on_evidence() {
     };
     let sound = limit("def moves(n):\n    if isqrt(n):\n        yield n - 1\n");
     assert!(sound.contains("tried search, which stopped"), "{sound}");
-    assert!(sound.contains("tried a proof by a period, which declined") && sound.contains("line 2"), "{sound}");
-    assert!(sound.contains("raise --memory-limit") && !sound.contains("lacks the condition"), "{sound}");
+    assert!(
+        sound.contains("tried a proof by a period, which declined") && sound.contains("line 2"),
+        "{sound}"
+    );
+    assert!(
+        sound.contains("raise --memory-limit") && !sound.contains("lacks the condition"),
+        "{sound}"
+    );
     let unguarded = limit("def moves(n):\n    yield n - 10**11\n");
     assert!(unguarded.contains("lacks the condition"), "{unguarded}");
 }
@@ -82,7 +88,8 @@ fn a_limit_says_what_was_tried_and_blames_the_rules_only_on_evidence() {
 #[test]
 fn a_guess_names_its_fact_in_full_where_a_field_hides_it() {
     let scratch = Scratch::new();
-    let rules = scratch.file("rules.py", "def moves(loses):\n    yield from range(max(loses - 2, 0), loses)\n");
+    let rules = scratch
+        .file("rules.py", "def moves(loses):\n    yield from range(max(loses - 2, 0), loses)\n");
     assert_eq!(json_of(&format!("guess {rules}"))["claim"], "winnable.loses == (loses % 3 == 0)");
 }
 
@@ -90,7 +97,8 @@ fn a_guess_names_its_fact_in_full_where_a_field_hides_it() {
 fn a_statement_with_no_position_is_refused() {
     for filter in ["n < 0", "wins and loses", "n % 2 == 0 and n % 4 == 1"] {
         for command in [&["guess"][..], &["check", "--claim", "wins"]] {
-            let run = winnable(&[command, &["examples/subtraction.py", "--where", filter]].concat());
+            let run =
+                winnable(&[command, &["examples/subtraction.py", "--where", filter]].concat());
             assert!(run.failure(2).contains("there is no position"), "{run:?}");
         }
     }
