@@ -8,6 +8,7 @@ use winnable_native::Expander;
 use winnable_rules::{InterpretedGame, LoadedRules};
 
 /// Compiling takes milliseconds, so a question that takes fewer steps than this is interpreted.
+#[cfg(feature = "native")]
 pub(crate) const TINY: u64 = 1 << 20;
 
 /// What runs the rules.

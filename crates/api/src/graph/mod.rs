@@ -3,7 +3,6 @@
 //! ```
 //! # use winnable_api as winnable;
 //! use winnable::graph::{Graph, Question};
-//! # use winnable_api as winnable;
 //! use winnable::{Limits, Outcome};
 //!
 //! let limits = Limits::default();

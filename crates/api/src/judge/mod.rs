@@ -3,7 +3,6 @@
 //! ```
 //! # use winnable_api as winnable;
 //! use winnable::Limits;
-//! # use winnable_api as winnable;
 //! use winnable::judge::{self, Deal, Game, Move, Question};
 //!
 //! let (input, limits) = ("2 3 6\n3 6\n".as_bytes(), Limits::default());

@@ -3,7 +3,6 @@
 //! ```
 //! # use winnable_api as winnable;
 //! use winnable::Limits;
-//! # use winnable_api as winnable;
 //! use winnable::octal::{self, Question};
 //!
 //! let question = Question::new().heap(10u64.pow(18));

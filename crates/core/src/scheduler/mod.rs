@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 
 use crate::{
     Activity, Advance, Budget, Error, ErrorKind, Evaluation, Form, Game, Goal, Method, Obstacle,
-    Result, ValueKind, View,
+    Reservation, Result, ValueKind, View,
 };
 pub use log::{State, Trial};
 pub use plan::{FULL_SHARE, General, Planned, Role, Situation};
@@ -23,6 +23,9 @@ const FIRST_HORIZON: u64 = 1 << 13;
 
 /// Starting a method costs something, so it waits until it has earned this many steps.
 const SHORTEST_TURN: u64 = 1 << 16;
+
+/// About how many positions the caller, the methods and their reports hold outside any table.
+const COPIES_OF_GOAL: u64 = 20;
 
 /// What is found is kept from one question to the next, and after an error.
 pub struct Scheduler<G: Game, P: Planned<G> = General> {
@@ -37,6 +40,7 @@ pub struct Scheduler<G: Game, P: Planned<G> = General> {
     /// The last goal that outlasted a turn, and what stopped its exhaustive methods.
     goal: (ValueKind, Vec<i64>),
     failure: Option<(Error, u64)>,
+    copies: Reservation,
     has_cycles: bool,
 }
 
@@ -71,6 +75,7 @@ impl<G: Game, P: Planned<G>> Scheduler<G, P> {
             horizon: FIRST_HORIZON,
             turns: [None; 4],
             goal: (ValueKind::Outcome, Vec::new()),
+            copies: budget.reservation("the copies of the position"),
             failure: None,
             has_cycles: false,
         }
@@ -143,7 +148,7 @@ impl<G: Game, P: Planned<G>> Scheduler<G, P> {
 
     #[cold]
     fn race(&mut self, kind: ValueKind, position: &[i64]) -> Result<Evaluation> {
-        self.turn_to(kind, position);
+        self.turn_to(kind, position)?;
         loop {
             if let Some((index, found)) = self.known(kind, position) {
                 self.turns[kind as usize] = Some((index, SHORTEST_TURN));
@@ -159,11 +164,13 @@ impl<G: Game, P: Planned<G>> Scheduler<G, P> {
         }
     }
 
-    fn turn_to(&mut self, kind: ValueKind, position: &[i64]) {
+    fn turn_to(&mut self, kind: ValueKind, position: &[i64]) -> Result<()> {
         if (kind, position) != (self.goal.0, &self.goal.1) {
+            self.copies.resize(COPIES_OF_GOAL * size_of_val(position) as u64)?;
             (self.goal, self.failure) = ((kind, position.into()), None);
             self.runners.iter_mut().for_each(|runner| runner.state = State::Unfinished);
         }
+        Ok(())
     }
 
     /// The first method that has not had its share of this round, and the steps that it is owed.
@@ -234,7 +241,7 @@ impl<G: Game, P: Planned<G>> Scheduler<G, P> {
             budget.charge(budget.steps_left());
             budget.check()?;
         }
-        self.turn_to(kind, position);
+        self.turn_to(kind, position)?;
         self.end_turn(index, advance).map(|()| None)
     }
 

@@ -1,8 +1,8 @@
 """The parts of the standard library that are simplest to give in the rules' own language.
 
-A parameter called `key` or `predicate` stands for a function of one argument that the caller passes,
-`func` for one of two, and `spread` for one of a tuple's items. Each `def` is read apart from the
-rest, and may call those whose names start with `_`.
+A parameter called `key` or `predicate` stands for a function of one argument that the caller
+passes, `func` for one of two, and `spread` for one of a tuple's items. Each `def` is read apart
+from the rest, and may call those whose names start with `_`.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -4,7 +4,7 @@ use crate::run::{Scratch, json_of, winnable, winnable_with_input, words};
 
 const QUESTIONS: [&[&str]; 6] = [
     &["check", "examples/grundys_game.py", "--claim", "grundy < 128"],
-    &["check", "examples/chomp.py", "--claim", "wins or sum(rows) != 9"],
+    &["check", "examples/chomp.py", "--claim", "wins or height * width != 6"],
     &["guess", "examples/subtraction.py", "--grundy"],
     &["solve", "examples/subtraction.py", "n=10**6 + 3", "--moves", "--json"],
     &["solve", "examples/wythoff.py", "a=10**9", "b=10**9 + 7", "--json"],
