@@ -18,11 +18,14 @@
 //!
 //! Every answer prints as the `winnable` command does, and serializes as its JSON.
 
+/// The type of the `num-bigint` crate.
+#[doc(no_inline)]
+pub use winnable_api::BigInt;
 #[doc(inline)]
 pub use winnable_api::{
-    Backend, BigInt, Certainty, Check, Error, ErrorKind, Float, Game, Guess, Limits, Move, Next,
-    Outcome, Play, Player, Question, Result, Row, Rules, Score, Solution, Solver, Table, Value,
-    graph, judge, octal,
+    Backend, Certainty, Check, Error, ErrorKind, Float, Game, Guess, Limits, Move, Next, Outcome,
+    Play, Player, Question, Result, Row, Rules, Score, Solution, Solver, Table, Value, graph,
+    judge, octal,
 };
 /// Public only for our own binary and Python package.
 #[cfg(feature = "cli")]
