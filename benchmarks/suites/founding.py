@@ -1,4 +1,4 @@
-"""The three founding games, in their judges' formats."""
+"""The three contest problems, in their judges' formats."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ def names(solution):
     return [move.name for move in solution.winning_moves]
 
 
-def test_founding_games_from_text_and_from_data():
+def test_contest_problems_from_text_and_from_data():
     assert winnable.judge("divisor-cards", "2 3 6\n3 6\n").answer == "3"
     assert names(winnable.divisor_cards([1, 2, 2, 3, 3, 4, 5], [3, 4, 5], explain=True)) == [4, 5]
     assert str(winnable.remove_pairs([(1, 9), (2, 5), (4, 9), (1, 4), (2, 5)])) == "Aoki"

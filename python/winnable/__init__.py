@@ -12,8 +12,8 @@ from math import gcd, isqrt
 
 from . import _native, _notebook
 from ._answers import Check, Guess, Move, Row, Solution, Verdict
+from ._contest import add_or_multiply, divisor_cards, judge, remove_pairs
 from ._errors import Error, InputError, LimitError, MemoryLimitError, TimeLimitError
-from ._founding import add_or_multiply, divisor_cards, judge, remove_pairs
 from ._game import Game, load, loads
 from ._graphs import GraphSolution, arc_kayles, geography, node_kayles
 from ._language import DRAW, FIRST_WINS, LOSS, SECOND_WINS, WIN, again, gain, named, split, xor

@@ -92,7 +92,7 @@ class Check(_Printed):
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(_Printed):
-    """The answer to a founding game."""
+    """The answer to a contest problem."""
 
     answer: str
     """As the judge spells it."""

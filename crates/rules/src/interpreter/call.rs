@@ -6,7 +6,7 @@ use std::sync::Arc;
 use winnable_core::{Error, Result};
 
 use super::Machine;
-use super::execute::{Crumb, Flow};
+use super::execute::{Flow, ResumePoint};
 use super::iterators::Iterator;
 use crate::ir::{Function, FunctionId, FunctionKind};
 use crate::runtime::Value;
@@ -22,14 +22,14 @@ const STACK_FOR_A_CALL: usize = if cfg!(debug_assertions) { 1536 << 10 } else { 
 #[derive(Default)]
 pub(super) struct Frame {
     pub variables: Vec<Value>,
-    pub trail: Vec<Crumb>,
+    pub resume_points: Vec<ResumePoint>,
 }
 
 impl Frame {
     pub fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
         self.variables.iter_mut().for_each(&mut *visit);
-        for crumb in &mut self.trail {
-            if let Crumb::Stream(cursor) = crumb {
+        for point in &mut self.resume_points {
+            if let ResumePoint::Stream(cursor) = point {
                 cursor.each_value(visit);
             }
         }

@@ -1,8 +1,7 @@
 //! Statements.
 //!
-//! A `yield` unwinds to the generator's caller, and each statement on the way out notes on the
-//! frame's trail where it was. Resuming follows the trail back in, so generators are as lazy as
-//! CPython's.
+//! A `yield` unwinds to the generator's caller, and each statement on the way out notes in the
+//! frame where it was. Resuming follows those points back in, so generators are as lazy as CPython's.
 
 use smallvec::SmallVec;
 use winnable_core::{Error, Result};
@@ -23,7 +22,7 @@ pub(super) enum Flow {
 
 /// One step on the way back to a `yield`.
 #[derive(Clone, Copy)]
-pub(super) enum Crumb {
+pub(super) enum ResumePoint {
     Statement(usize),
     Branch(bool),
     Stream(Cursor),
@@ -31,8 +30,8 @@ pub(super) enum Crumb {
 
 impl Machine {
     pub(super) fn execute(&mut self, block: &[Stmt]) -> Result<Flow> {
-        let first = match self.frame.trail.pop() {
-            Some(Crumb::Statement(index)) => index,
+        let first = match self.frame.resume_points.pop() {
+            Some(ResumePoint::Statement(index)) => index,
             _ => 0,
         };
         for (index, statement) in block.iter().enumerate().skip(first) {
@@ -53,12 +52,12 @@ impl Machine {
                 }
                 StmtKind::Yield(value) => {
                     self.passed = (self.evaluate(value)?, statement.span);
-                    self.frame.trail.push(Crumb::Statement(index + 1));
+                    self.frame.resume_points.push(ResumePoint::Statement(index + 1));
                     return Ok(Flow::Yield);
                 }
                 StmtKind::If(condition, then, otherwise) => {
-                    let holds = match self.frame.trail.pop() {
-                        Some(Crumb::Branch(holds)) => holds,
+                    let holds = match self.frame.resume_points.pop() {
+                        Some(ResumePoint::Branch(holds)) => holds,
                         _ => self.test(condition)?,
                     };
                     let branch = if holds { then } else { otherwise };
@@ -67,7 +66,7 @@ impl Machine {
                     }
                     let flow = self.execute(branch)?;
                     if flow == Flow::Yield {
-                        self.frame.trail.push(Crumb::Branch(holds));
+                        self.frame.resume_points.push(ResumePoint::Branch(holds));
                     }
                     flow
                 }
@@ -76,7 +75,7 @@ impl Machine {
                     .map_err(|error| self.located(error, statement.span))?,
             };
             if flow == Flow::Yield {
-                self.frame.trail.push(Crumb::Statement(index));
+                self.frame.resume_points.push(ResumePoint::Statement(index));
             }
             if flow != Flow::Next {
                 return Ok(flow);
@@ -141,11 +140,11 @@ impl Machine {
     }
 
     fn for_loop(&mut self, label: Label, streams: &[(Var, Stream)], body: &[Stmt]) -> Result<Flow> {
-        let mut resuming = !self.frame.trail.is_empty();
+        let mut resuming = !self.frame.resume_points.is_empty();
         let mut cursors = SmallVec::<[Cursor; 2]>::new();
         for (_, stream) in streams {
-            cursors.push(match self.frame.trail.pop() {
-                Some(Crumb::Stream(cursor)) => cursor,
+            cursors.push(match self.frame.resume_points.pop() {
+                Some(ResumePoint::Stream(cursor)) => cursor,
                 _ => self.open_stream(stream)?,
             });
         }
@@ -160,8 +159,8 @@ impl Machine {
             if let Some(flow) = self.round(label, body)? {
                 if flow == Flow::Yield {
                     self.frame
-                        .trail
-                        .extend(cursors.iter().rev().map(|&cursor| Crumb::Stream(cursor)));
+                        .resume_points
+                        .extend(cursors.iter().rev().map(|&cursor| ResumePoint::Stream(cursor)));
                 }
                 return Ok(flow);
             }

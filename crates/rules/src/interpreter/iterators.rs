@@ -79,9 +79,9 @@ impl Iterators {
     pub fn empty_frame(&mut self, variables: usize) -> Result<Frame> {
         let mut frame = self.spare.pop().unwrap_or_default();
         frame.variables.clear();
-        frame.trail.clear();
+        frame.resume_points.clear();
         self.reservation.make_room(&mut frame.variables, variables)?;
-        self.reservation.make_room(&mut frame.trail, 1)?;
+        self.reservation.make_room(&mut frame.resume_points, 1)?;
         Ok(frame)
     }
 }

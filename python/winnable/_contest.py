@@ -1,4 +1,4 @@
-"""The three founding games. Each function also takes `time_limit`, `memory_limit` and `threads`."""
+"""Three contest problems. Each function also takes `time_limit`, `memory_limit` and `threads`."""
 
 from collections.abc import Iterable
 from typing import Any
