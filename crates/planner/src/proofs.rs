@@ -9,7 +9,7 @@ use winnable_rules::{Choice, LoadedRules, Position};
 
 /// A proof, and how to speak of it.
 pub struct Proved {
-    pub proof: Proof,
+    pub proof: Box<dyn Proof>,
     pub method: String,
     /// The least period and preperiod, if a periodicity theorem gave the proof.
     pub repetition: Option<Repetition>,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use winnable_core::{
     Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Refusal, Result, Stop, ValueKind,
 };
-use winnable_proof::{Bound, PeriodSearch, Proof, ProofSearch, Statement};
+use winnable_proof::{AutomaticProof, Bound, PeriodSearch, Proof, ProofSearch, Statement};
 use winnable_rules::{Datum, Expression, Kind, LoadedRules, Position};
 
 use crate::entry::Entry;
@@ -92,7 +92,7 @@ impl Technique {
         if self != Self::Period {
             let mut search = ProofSearch::new((rules, statement), goal, hint, solver, budget);
             return Box::new(move || {
-                let proof = Proof::by_induction(&mut search)?;
+                let proof = Box::new(AutomaticProof::by_induction(&mut search)?);
                 Ok(Proved { method: proof.method(), proof, repetition: None })
             });
         }
@@ -100,7 +100,7 @@ impl Technique {
         let (rules, statement, budget) = (rules.clone(), statement.clone(), budget.clone());
         Box::new(move || {
             let period = search.run()?;
-            let proof = Proof::periodic(&rules, &statement, &period, &budget)?;
+            let proof = Box::new(AutomaticProof::periodic(&rules, &statement, &period, &budget)?);
             Ok(Proved { proof, method: period.method().into(), repetition: Some(period.least) })
         })
     }

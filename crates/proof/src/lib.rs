@@ -4,6 +4,7 @@
 //! change it. Use the `winnable` crate.
 
 mod audit;
+mod automatic;
 mod automaton;
 mod claim;
 mod game;
@@ -22,6 +23,7 @@ mod value_automata;
 mod winning;
 mod work;
 
+pub use automatic::AutomaticProof;
 pub use period::{Period, PeriodSearch};
 pub use proof::Proof;
 pub use search::ProofSearch;

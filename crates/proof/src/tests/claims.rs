@@ -112,7 +112,7 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
         PeriodSearch::new(&game.rules, ValueKind::Grundy, solver(&game.rules, &budget), &budget)
             .run()
             .unwrap();
-    let proof = Proof::periodic(&game.rules, &game.statement, &period, &budget).unwrap();
+    let proof = AutomaticProof::periodic(&game.rules, &game.statement, &period, &budget).unwrap();
     assert_eq!(game.counterexample(&proof, "grundy == n % 2"), Ok(None));
     assert_eq!(
         game.counterexample(&proof, "wins or n < 10**12"),
@@ -130,7 +130,7 @@ fn a_periodic_sequence_decides_claims_and_finds_splits() {
     {
         game = game.bounded(vec![bound]);
         assert_eq!(
-            Proof::periodic(&game.rules, &game.statement, &period, &budget).is_ok(),
+            AutomaticProof::periodic(&game.rules, &game.statement, &period, &budget).is_ok(),
             is_covered
         );
     }
@@ -141,8 +141,8 @@ fn a_search_for_a_proof_goes_on_after_a_pause() {
     let (game, budget) = (Subject::new(WYTHOFF), Budget::default());
     let (subject, solver) = ((&game.rules, &game.statement), solver(&game.rules, &budget));
     let mut search = ProofSearch::new(subject, ValueKind::Outcome, None, solver, &budget);
-    let mut turns =
-        (16..).map(|bits| budget.attempt_within(1 << bits, || Proof::by_induction(&mut search)));
+    let mut turns = (16..)
+        .map(|bits| budget.attempt_within(1 << bits, || AutomaticProof::by_induction(&mut search)));
     assert!(turns.next().unwrap().unwrap().is_none());
     let proof = turns.find_map(Result::unwrap).unwrap();
     assert_eq!(proof.value(Player::First, &ints(&[8, 13])).unwrap().outcome, Some(Outcome::Loss));

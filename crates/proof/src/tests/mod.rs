@@ -9,7 +9,7 @@ use winnable_core::{Attempt, Budget, Player, Source, Stop, ValueKind};
 use winnable_planner::{Backend, Searcher, plan};
 use winnable_rules::{Datum, Expression, LoadedRules, ParsedRules, Solver};
 
-use crate::{Bound, Proof, ProofSearch, Statement};
+use crate::{AutomaticProof, Bound, Proof, ProofSearch, Statement};
 
 const ADD_OR_MULTIPLY: &str = include_str!("../../../../examples/add_or_multiply.py");
 const FIBONACCI_NIM: &str = include_str!("../../../../examples/fibonacci_nim.py");
@@ -58,7 +58,7 @@ impl Subject {
         self.rules.compile(Source::new("claim", text), names, &Budget::default()).unwrap()
     }
 
-    fn prove(&self, goal: ValueKind) -> Attempt<Proof> {
+    fn prove(&self, goal: ValueKind) -> Attempt<AutomaticProof> {
         self.prove_with(goal, None, &Budget::default())
     }
 
@@ -67,12 +67,16 @@ impl Subject {
         goal: ValueKind,
         hint: Option<&Expression>,
         budget: &Budget,
-    ) -> Attempt<Proof> {
+    ) -> Attempt<AutomaticProof> {
         let (subject, solver) = ((&self.rules, &self.statement), solver(&self.rules, budget));
-        Proof::by_induction(&mut ProofSearch::new(subject, goal, hint, solver, budget))
+        AutomaticProof::by_induction(&mut ProofSearch::new(subject, goal, hint, solver, budget))
     }
 
-    fn counterexample(&mut self, proof: &Proof, claim: &str) -> Attempt<Option<Vec<Datum>>> {
+    fn counterexample(
+        &mut self,
+        proof: &AutomaticProof,
+        claim: &str,
+    ) -> Attempt<Option<Vec<Datum>>> {
         let claim = self.compile(claim);
         proof.counterexample(&self.rules, &claim, &Budget::default())
     }
