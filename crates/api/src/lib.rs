@@ -28,6 +28,8 @@ pub mod table;
 mod value;
 
 pub use claims::{Certainty, Check, Guess};
+#[doc(hidden)]
+pub use claims::{Items, Order, Sequences, sequences_of};
 pub use error::{Error, Result};
 pub use game::{Game, Next, Play, Solver};
 pub use limits::Limits;

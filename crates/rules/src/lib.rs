@@ -26,7 +26,8 @@ pub use expression::{Evaluated, Expression, constant_expression};
 pub use facts::Facts;
 pub use float::Float;
 pub use game::{
-    Choice, Codec, InterpretedGame, MoveLister, Position, Shape, Solver, Step, Worth, Writer,
+    Choice, Codec, InterpretedGame, Mentions, MoveLister, Position, Shape, Solver, Step, Worth,
+    Writer,
 };
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Mark, Move};
 pub use num_bigint::BigInt;

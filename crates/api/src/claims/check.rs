@@ -115,10 +115,25 @@ fn holds(session: &mut Session, row: &[Datum]) -> Result<bool> {
 
 /// Tests the tables' claim on the table that `checked` stands for.
 pub(super) fn test(tables: TestTables, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
-    let (row, covered) =
-        scan(tables, if tables.scope.domains.is_some() { TABLE } else { LISTED }, budget)?;
+    test_by(tables, if tables.scope.domains.is_some() { TABLE } else { LISTED }, budget)
+}
+
+pub(super) fn test_by(
+    tables: TestTables,
+    plan: Plan,
+    budget: &Budget,
+) -> Result<(Option<Vec<Datum>>, Covered)> {
+    let (mut row, mut covered) = scan(tables, plan, budget)?;
     if covered.rows == 0 {
         return Err(nothing_in(&covered));
+    }
+    if row.is_none() {
+        tables.walk_outliers(&mut covered, plan.steps / 2, budget, |session, outlier| {
+            if row.is_none() && !holds(session, outlier)? {
+                row = Some(outlier.to_vec());
+            }
+            Ok(if row.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
     }
     Ok((row, covered))
 }

@@ -5,8 +5,13 @@ mod claim_lints;
 mod domain;
 mod findings;
 mod guess;
+mod outliers;
+mod probe;
 mod scope;
+mod sequences;
 mod solved;
 mod test_tables;
 
 pub use findings::{Certainty, Check, Guess};
+pub use scope::sequences_of;
+pub use sequences::{Items, Order, Sequences};

@@ -9,6 +9,8 @@ use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, LoadedRules};
 
 use super::domain::Domain;
+use super::probe::refine;
+use super::sequences::Sequences;
 use crate::Question;
 use crate::question::{Reading, Setting, assignments};
 use crate::table::{Region, compile, kind_to_prove};
@@ -48,17 +50,8 @@ impl<'a> Scope<'a> {
         if question.grundy {
             rules.require_normal_play("a Grundy value")?;
         }
-        let domain = |(name, given): (&String, &Option<Setting>)| {
-            Domain::new(name, given.as_ref(), &reading).ok_or_else(|| {
-                Error::input(format!("`{name}` is a string, and nothing says which strings to try"))
-                    .with_help("list positions in the rules with `def positions()`")
-            })
-        };
-        let domains = if layout.listed && rules.positions.is_some() {
-            None
-        } else {
-            Some(reading.names.iter().zip(reading.settings()?).map(domain).collect::<Result<_>>()?)
-        };
+        let is_listed = layout.listed && rules.positions.is_some();
+        let domains = (!is_listed).then(|| domains(&reading, &rules, budget)).transpose()?;
         let filter = question.filter.as_deref();
         let filter = filter.map(|text| compile(&mut rules, "--where", text, reading.names, budget));
         let filter = filter.transpose()?;
@@ -187,6 +180,24 @@ impl<'a> Scope<'a> {
         };
         Ok(self.turns().into_iter().map(statement).collect())
     }
+}
+
+fn domains(reading: &Reading, rules: &LoadedRules, budget: &Budget) -> Result<Vec<Domain>> {
+    let given = reading.names.iter().zip(reading.settings()?);
+    let mut domains: Vec<_> =
+        given.map(|(name, given)| Domain::new(name, given.as_ref(), reading)).collect();
+    refine(&mut domains, rules, reading.uses_start, budget)?;
+    Ok(domains)
+}
+
+/// For each name of a question, the tuples or strings that the rules mean, if it is one of those
+/// and was given no value.
+pub fn sequences_of(
+    reading: &Reading,
+    rules: &LoadedRules,
+    budget: &Budget,
+) -> Result<Vec<Option<Sequences>>> {
+    Ok(domains(reading, rules, budget)?.iter().map(|domain| domain.sequences().cloned()).collect())
 }
 
 /// An int, the sum of a tuple or the length of a string.

@@ -11,6 +11,7 @@ use super::domain::Domain;
 use super::scope::Scope;
 use super::test_tables::{Covered, Ends, Plan, Stage, TestTables};
 use crate::limits::SECOND;
+use crate::table::{Flow, Session};
 
 const TABLE: Plan = Plan { ends: Ends::Beyond, rows: 40_000, steps: 3 * SECOND / 2 };
 /// A table shows a period if it is this many times as long as the period and the preperiod.
@@ -70,19 +71,21 @@ impl Rows {
     }
 
     fn add(&mut self, scope: &Scope, stage: &mut Stage) -> Result<()> {
+        stage.walk(|session, row| self.add_row(scope, session, row))
+    }
+
+    fn add_row(&mut self, scope: &Scope, session: &mut Session, row: &[Datum]) -> Flow {
         let kind = match (scope.question.grundy, scope.rules.form.scoring) {
             (true, _) => ValueKind::Grundy,
             (_, true) => ValueKind::Score,
             _ => ValueKind::Outcome,
         };
-        stage.walk(|session, row| {
-            session.learn(row, kind)?;
-            let held: usize = row.iter().map(Datum::bytes).sum();
-            self.memory.resize(self.memory.bytes() + held as u64)?;
-            self.memory.make_room(&mut self.all, 1)?;
-            self.all.push((row.to_vec(), session.facts()));
-            Ok(ControlFlow::Continue(()))
-        })
+        session.learn(row, kind)?;
+        let held: usize = row.iter().map(Datum::bytes).sum();
+        self.memory.resize(self.memory.bytes() + held as u64)?;
+        self.memory.make_room(&mut self.all, 1)?;
+        self.all.push((row.to_vec(), session.facts()));
+        Ok(ControlFlow::Continue(()))
     }
 }
 
@@ -91,10 +94,15 @@ impl<'a> Solved<'a> {
         let periods = tables.proofs.0.iter().filter_map(|proved| proved.repetition);
         let shown = periods.map(|known| PERIODS_SHOWN * (known.period + known.preperiod) as u64);
         let plan = Plan { rows: shown.fold(TABLE.rows, u64::max).min(LONGEST_TABLE), ..TABLE };
-        let (mut rows, covered) = tables.run(plan, budget, |stage| {
+        let (mut rows, mut covered) = tables.run(plan, budget, |stage| {
             let mut rows = Rows::new(budget);
             rows.add(tables.scope, stage).map(|()| ControlFlow::Continue(rows))
         })?;
+        if tables.proofs.0.is_empty() {
+            tables.walk_outliers(&mut covered, plan.steps / 3, budget, |session, row| {
+                rows.add_row(tables.scope, session, row)
+            })?;
+        }
         rows.all.sort_by_cached_key(|(row, _)| row.iter().map(size).sum::<i128>());
         Ok(Self { tables, rows, covered })
     }

@@ -11,6 +11,7 @@ use winnable_rules::Datum;
 
 use super::domain::Domain;
 use super::scope::{CLAIM, Scope};
+use super::sequences::extent;
 use crate::limits::SECOND;
 use crate::question::{Setting, assignments};
 use crate::table::{Flow, Region, Session};
@@ -46,6 +47,12 @@ pub(super) struct Covered {
     pub region: String,
     /// How many rows the filter kept.
     pub rows: u64,
+    /// How many values of each field it has.
+    pub size: Vec<u64>,
+    /// In words, the positions beyond it that were looked at too.
+    pub outliers: Vec<String>,
+    /// The largest int or length in all of those.
+    pub reach: u64,
     /// The error of the rules or of the claim that a larger table met.
     pub fault: Option<Error>,
 }
@@ -65,6 +72,7 @@ pub(super) struct Stage<'a> {
     /// Where `positions()` is cut off.
     most_rows: u64,
     kept: u64,
+    reach: u64,
     cut: bool,
 }
 
@@ -73,6 +81,7 @@ impl Stage<'_> {
         let walked = self.region.walk(|session, index, row| {
             self.cut = index >= self.most_rows;
             self.kept += u64::from(!self.cut);
+            self.reach = row.iter().map(extent).fold(self.reach, u64::max);
             if self.cut { Ok(ControlFlow::Break(())) } else { visit(session, row) }
         });
         walked.map(drop)
@@ -152,7 +161,7 @@ impl TestTables<'_> {
         region.ignore_order();
         region.terms.extend(self.claim.map(|claim| (CLAIM, claim.to_owned())));
         (region.proofs, region.backend) = (self.proofs.clone(), Backend::Auto);
-        Ok(Stage { region, most_rows: u64::MAX, kept: 0, cut: false })
+        Ok(Stage { region, most_rows: u64::MAX, kept: 0, reach: 0, cut: false })
     }
 
     /// Walks the table with `size` values of each field, or that many of `positions()`.
@@ -167,6 +176,9 @@ impl TestTables<'_> {
         let covered = |stage: &Stage, fields: Vec<String>| Covered {
             region: scope.with_the_rest(fields.into_iter()),
             rows: stage.kept,
+            size: size.to_vec(),
+            outliers: Vec::new(),
+            reach: stage.reach,
             fault: None,
         };
         let Some(domains) = &scope.domains else {
@@ -282,7 +294,7 @@ impl TestTables<'_> {
         let named = self.scope.domains.iter().flatten().zip(&self.scope.columns);
         let open = named.filter(|(domain, _)| domain.given_len().is_none());
         let (ints, sequences): (Vec<_>, Vec<_>) =
-            open.partition(|(domain, _)| domain.bound().is_some());
+            open.partition(|(domain, _)| domain.sequences().is_none());
         let ranges: Vec<_> = ints.iter().map(|(_, name)| format!("{name}=1..20")).collect();
         match sequences.first() {
             _ if error.help().is_some() => error,

@@ -55,7 +55,7 @@ fn is_template(heap: &Heap, value: Value) -> bool {
 }
 
 /// The message of a failure is left out, as it changes no answer.
-fn any_in_block(block: &[Stmt], test: &impl Fn(&Expr) -> bool) -> bool {
+pub(super) fn any_in_block(block: &[Stmt], test: &impl Fn(&Expr) -> bool) -> bool {
     block.iter().filter(|statement| !matches!(statement.kind, StmtKind::Fail(_))).any(|statement| {
         statement.operands().any(|operand| any_in(operand, test))
             || statement.blocks().any(|inner| any_in_block(inner, test))

@@ -6,7 +6,7 @@ from the rest, and may call those whose names start with `_`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from math import hypot, inf
+from math import hypot, inf, isqrt
 from typing import Any, TypeAlias
 
 Items = Iterable[Any]
@@ -362,3 +362,40 @@ def zip_strictly(*iterables: Items) -> Stream:
             return
         assert all(row), "the arguments of `zip` differ in length"
         yield tuple(found[0] for found in row if found)
+
+
+def divisors(n: int) -> Any:
+    small = [d for d in range(1, isqrt(max(n, 0)) + 1) if n % d == 0]
+    return small + [n // d for d in reversed(small) if d * d != n]
+
+
+def is_fibonacci(n: int) -> bool:
+    # Gessel's test: 5n^2 + 4 or 5n^2 - 4 is a square.
+    return abs(isqrt(5 * n**2 + 4) ** 2 - 5 * n**2) == 4
+
+
+def is_prime(n: int) -> bool:
+    return n > 1 and all(n % d for d in range(2, isqrt(n) + 1))
+
+
+def prime_factors(n: int) -> Any:
+    factors, d = [], 2
+    while d * d <= n:
+        if n % d == 0:
+            factors.append(d)
+            n //= d
+        else:
+            d += 1 + d % 2
+    return [*factors, n] if n > 1 else factors
+
+
+def zeckendorf(n: int) -> Any:
+    terms, term, following = [], 1, 2
+    while following <= n:
+        term, following = following, term + following
+    while n > 0:
+        if term <= n:
+            terms.append(term)
+            n -= term
+        term, following = following - term, term
+    return terms[::-1]

@@ -117,7 +117,8 @@ impl Namespace {
 /// What a name means in an expression, unless something hides it.
 fn predefined(name: &str) -> Option<Meaning> {
     let facts = FACTS.map(|(name, fact)| (name, Meaning::Fact(fact)));
-    let found = facts.into_iter().chain(library::importable()).find(|(known, _)| *known == name);
+    let found =
+        facts.into_iter().chain(library::in_expressions()).find(|(known, _)| *known == name);
     found.map(|(_, meaning)| meaning).or_else(|| library::built_in(name))
 }
 
@@ -128,8 +129,9 @@ impl Lowerer<'_> {
 
     /// An expression on the command line may use the library without importing it.
     pub(super) fn enter_namespace(&mut self, namespace: Option<&Namespace>) {
-        self.scopes
-            .push(library::importable().map(|(name, meaning)| (name.into(), meaning)).collect());
+        self.scopes.push(
+            library::in_expressions().map(|(name, meaning)| (name.into(), meaning)).collect(),
+        );
         if let Some(namespace) = namespace {
             self.is_question = true;
             self.signatures = namespace.signatures.clone();

@@ -49,10 +49,14 @@ impl Grounds {
         Self { region: Some(scope.described()), method, ..Self::default() }
     }
 
-    pub fn checked(Covered { region, rows, fault }: &Covered, reason: String) -> Self {
+    pub fn checked(
+        Covered { region, rows, outliers, fault, .. }: &Covered,
+        reason: String,
+    ) -> Self {
         let positions = if *rows == 1 { "position" } else { "positions" };
+        let beyond: String = outliers.iter().map(|more| format!(", and {more}")).collect();
         Self {
-            region: Some(format!("{region} ({rows} {positions})")),
+            region: Some(format!("{region} ({rows} {positions}){beyond}")),
             reason: Some(reason),
             method: None,
             fault: fault.as_ref().map(|fault| fault.to_string().replace("\nnote:", ",")),
