@@ -13,7 +13,7 @@ use crate::translate::Translator;
 use crate::value_automata::{ModeValues, ValueAutomata};
 use crate::winning::MoveSearch;
 use crate::work::{Work, Workspace};
-use crate::{Proof, Statement, WinningMoves, audit};
+use crate::{Listing, Naming, Proof, Statement, WinningMoves, audit};
 
 pub struct AutomaticProof {
     statement: Statement,
@@ -153,6 +153,17 @@ impl Proof for AutomaticProof {
                 let point = mode.point(Player::First, fields).ok_or_else(outside)?;
                 search(Numeration::BINARY, &mode, &point)?.by_period(sequence)
             }
+        }
+    }
+
+    fn listing(&self, naming: Naming, budget: &Budget) -> Attempt<Listing> {
+        match &self.knowledge {
+            Knowledge::Sequence(sequence) => sequence.listing(naming),
+            &Knowledge::Automata(ref automata, numeration) => automata.listing(
+                Space { numeration, work: &Work::new(budget) },
+                self.is_sided,
+                naming,
+            ),
         }
     }
 

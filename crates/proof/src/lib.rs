@@ -11,6 +11,7 @@ mod game;
 mod kernel;
 mod learn;
 mod linear;
+mod listing;
 mod logic;
 mod period;
 mod proof;
@@ -24,6 +25,7 @@ mod winning;
 mod work;
 
 pub use automatic::AutomaticProof;
+pub use listing::{Listing, Naming};
 pub use period::{Period, PeriodSearch};
 pub use proof::Proof;
 pub use search::ProofSearch;

@@ -1,9 +1,9 @@
 //! A finished proof, and the questions that it answers.
 
-use winnable_core::{Attempt, Budget, Player};
+use winnable_core::{Attempt, Budget, Player, Stop};
 use winnable_rules::{Datum, Expression, Facts, LoadedRules};
 
-use crate::WinningMoves;
+use crate::{Listing, Naming, WinningMoves};
 
 /// The value of every position of a statement, and of every position that play reaches from one.
 pub trait Proof {
@@ -30,6 +30,11 @@ pub trait Proof {
         most: usize,
         budget: &Budget,
     ) -> Attempt<WinningMoves>;
+
+    /// The values as source, for `export`.
+    fn listing(&self, _naming: Naming, _budget: &Budget) -> Attempt<Listing> {
+        Err(Stop::declined("this kind of proof cannot be printed"))
+    }
 
     /// How it was proved, as in `induction on an automaton of 7 states in base 2`.
     fn method(&self) -> String;

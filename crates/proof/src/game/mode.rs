@@ -93,6 +93,31 @@ impl Mode {
         self.fields(&tracks).iter().map(|field| field.at(&tracks, point)).collect()
     }
 
+    /// In Python over these fields: the conditions for this mode, and then the ints of the point.
+    pub fn pattern(&self, fields: &[String]) -> (Vec<String>, Vec<String>) {
+        let mut pending: Vec<_> = fields.iter().rev().cloned().collect();
+        let (mut conditions, mut point) = (Vec::new(), Vec::new());
+        for slot in &self.slots {
+            let value = pending.pop().expect("there is a value for each slot");
+            conditions.push(match slot {
+                Slot::Tuple(length) => {
+                    pending.extend((0..*length).rev().map(|index| format!("{value}[{index}]")));
+                    format!("len({value}) == {length}")
+                }
+                Slot::Fixed(datum) => format!("{value} == {datum}"),
+                Slot::Natural => {
+                    point.push(value.clone());
+                    format!("{value} >= 0")
+                }
+                Slot::Negative => {
+                    point.push(format!("~{value}"));
+                    format!("{value} < 0")
+                }
+            });
+        }
+        (conditions, point)
+    }
+
     /// The point of a position, if it is of this mode.
     pub fn point(&self, turn: Player, fields: &[Datum]) -> Option<Point> {
         let (mut pending, mut point): (Vec<&Datum>, _) =

@@ -2,6 +2,7 @@
 
 mod claims;
 mod games;
+mod listing;
 mod soundness;
 mod translation;
 
