@@ -35,6 +35,26 @@ pub enum Obstacle {
     Oversize,
 }
 
+/// The class that Python gives an error, where `main` may catch it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exception {
+    EndOfFile,
+    Value,
+    Index,
+    Key,
+    StopIteration,
+    Exit,
+}
+
+impl Exception {
+    pub const ALL: [Self; 6] =
+        [Self::EndOfFile, Self::Value, Self::Index, Self::Key, Self::StopIteration, Self::Exit];
+
+    pub fn name(self) -> &'static str {
+        ["EOFError", "ValueError", "IndexError", "KeyError", "StopIteration", "SystemExit"][self as usize]
+    }
+}
+
 /// Boxed, so that a `Result` stays small in hot loops.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
@@ -43,6 +63,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     obstacle: Option<Obstacle>,
+    exception: Option<Exception>,
     message: String,
     place: Option<Place>,
     line: Option<usize>,
@@ -58,6 +79,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             obstacle: None,
+            exception: None,
             message,
             place: None,
             line: None,
@@ -74,6 +96,12 @@ impl Error {
     #[must_use]
     pub fn caused_by(mut self, obstacle: Obstacle) -> Self {
         self.0.obstacle = Some(obstacle);
+        self
+    }
+
+    #[must_use]
+    pub fn of_class(mut self, exception: impl Into<Option<Exception>>) -> Self {
+        self.0.exception = exception.into();
         self
     }
 
@@ -121,6 +149,10 @@ impl Error {
 
     pub fn obstacle(&self) -> Option<Obstacle> {
         self.0.obstacle
+    }
+
+    pub fn exception(&self) -> Option<Exception> {
+        self.0.exception
     }
 
     /// Whether the work was cut short, as opposed to being impossible.

@@ -19,7 +19,7 @@ mod table;
 pub mod text;
 
 pub use budget::{Allowance, Budget, Limits, Meter, Progress, Reservation, Watcher, format_bytes};
-pub use error::{Error, ErrorKind, Obstacle, Result, closest};
+pub use error::{Error, ErrorKind, Exception, Obstacle, Result, closest};
 pub use game::{Expansion, Form, Game};
 pub use method::{Activity, Advance, Evaluation, Goal, Method, ValueKind, View};
 pub use moves::{Moves, Record};

@@ -6,9 +6,13 @@
 //! any type, within the limits of the language. Operands are evaluated left to right.
 //! Types are inferred over this tree by the readers that gain from them, so they never cause a
 //! refusal.
+//!
+//! `main` and `generate` are no part of the rules. They are compiled only into a [`crate::Script`],
+//! so no other program has a [`Builtin::Script`] or a [`StmtKind::Try`].
 
 use std::sync::Arc;
 
+pub use winnable_core::Exception;
 use winnable_core::{Place, Source};
 
 pub use crate::operations::{BinaryOp, CompareOp, PythonMethod, RealFunction, UnaryOp};
@@ -44,6 +48,8 @@ pub struct Program {
     pub functions: Vec<Arc<Function>>,
     /// The names of the top-level variables, which are constant once the rules are loaded.
     pub globals: Vec<String>,
+    /// One for each [`ScriptOp::Ask`].
+    pub queries: Vec<Query>,
 }
 
 impl Program {
@@ -101,7 +107,7 @@ pub enum StmtKind {
         star: Option<usize>,
         value: Expr,
     },
-    /// Only in top-level code.
+    /// Only in top-level code, and in a script for a variable that the rules do not read.
     SetGlobal(usize, Expr),
     Eval(Expr),
     If(Expr, Block, Block),
@@ -121,6 +127,9 @@ pub enum StmtKind {
     Yield(Expr),
     /// Raises an error, whose message is this string: a failed `assert`, or `min` of nothing.
     Fail(Expr),
+    /// Runs the first block, and if that raises one of these, the second. No other error is caught,
+    /// nor any that comes from a [`ScriptOp::Ask`].
+    Try(Block, Vec<Exception>, Block),
 }
 
 /// What a `For` draws from. Its expressions are evaluated once, before the loop.
@@ -289,4 +298,57 @@ pub enum Builtin {
     CombinationsWithReplacement,
     /// `(iterable, size or None)`.
     Permutations,
+
+    Script(ScriptOp),
+}
+
+/// What only `main`, `generate` and their helpers may do. `print`, `readlines`, loops over a file
+/// and all of `random` are written in terms of these. Input has no BOM, and `\n` ends its lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScriptOp {
+    /// `input()`: the next line without its end, or [`Exception::EndOfFile`].
+    Input,
+    /// The next line with its end, or `""` after the last.
+    ReadLine,
+    /// All that is left.
+    ReadAll,
+    /// `(value)`: writes `str(value)` to standard output.
+    Write,
+    /// The same, to standard error.
+    WriteError,
+    Flush,
+    /// `(status)`: raises [`Exception::Exit`]. A status other than 0 or `None` is a failure.
+    Exit,
+    /// `(message or None)`.
+    Raise(Exception),
+    /// `(text)`: its `bytes`, in UTF-8. So `b"x"` is lowered, and what `sys.stdin.buffer` gives.
+    Encode,
+    /// `(bytes)`: their text.
+    Decode,
+    /// `(n)`: a random int from 0 to `n - 1`, where `n` is positive and within 64 bits.
+    RandomBelow,
+    /// An index into [`Program::queries`]. The arguments are each input of `start` or else each
+    /// field, then `turn`, then the value of each of the query's constants.
+    Ask(u32),
+}
+
+/// One call of `wins` or its kin. It asks the rules as if they were loaded afresh with these
+/// constants. In its arguments a list stands for a tuple.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    pub asked: Asked,
+    /// The constants that it replaces, sorted.
+    pub constants: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Asked {
+    Wins,
+    Loses,
+    Draws,
+    Grundy,
+    /// An int, or an infinite float where play never ends.
+    Score,
+    /// A list, in the order of the rules: each move's label, or else the next position.
+    WinningMoves,
 }

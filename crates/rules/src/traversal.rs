@@ -17,6 +17,7 @@ impl Stmt {
             StmtKind::For(_, streams, _) => (None, &streams[..]),
             StmtKind::Loop(..)
             | StmtKind::Labelled(..)
+            | StmtKind::Try(..)
             | StmtKind::Break(_)
             | StmtKind::Continue(_) => (None, &[][..]),
         };
@@ -30,7 +31,7 @@ impl Stmt {
 
     pub fn blocks(&self) -> impl Iterator<Item = &[Stmt]> {
         let blocks = match &self.kind {
-            StmtKind::If(_, yes, no) => [Some(yes), Some(no)],
+            StmtKind::If(_, yes, no) | StmtKind::Try(yes, _, no) => [Some(yes), Some(no)],
             StmtKind::Loop(_, body) | StmtKind::For(_, _, body) | StmtKind::Labelled(_, body) => {
                 [Some(body), None]
             }

@@ -23,7 +23,7 @@ use crate::solve::Answer;
 use crate::{Limits, Move, Question, Rules};
 pub use grid::Grid;
 use layout::Layout;
-pub use region::{Flow, Region};
+pub use region::{Choices, Flow, Region};
 pub use row::Row;
 pub use session::{Session, compile, kind_to_prove};
 pub use stream::{Format, Stream, incomplete};

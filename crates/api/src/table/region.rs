@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use winnable_core::{Budget, Error, Player, Result};
-use winnable_planner::{Backend, Planner, Proofs};
-use winnable_rules::{Datum, Kind, Machine};
+use winnable_planner::{Backend, Pool, Proofs};
+use winnable_rules::{Constants, Datum, Kind, LoadedRules, Machine};
 
 use super::layout::{Axis, Layout};
 use super::session::{Session, compile};
@@ -69,23 +69,37 @@ impl<'a> Region<'a> {
         Ok(Self { reading, question, budget, layout, terms, listing: None, proofs, backend })
     }
 
-    /// Loads the rules with the constants of a row.
-    pub fn session(&self, row: &[Datum]) -> Result<Session> {
+    pub fn pool(&self) -> Pool<Session> {
+        Pool::new(self.reading.parsed, self.backend, self.proofs.clone(), self.budget)
+    }
+
+    /// The session for a choice of constants. A new one is told to expect a box of positions.
+    pub fn session<'p>(
+        &self,
+        pool: &'p mut Pool<Session>,
+        constants: &Constants,
+        expected: impl FnOnce() -> Option<Vec<RangeInclusive<i64>>>,
+    ) -> Result<&'p mut Session> {
         let Self { reading, question, budget, .. } = self;
-        let mut rules = reading.parsed.load(&self.constants(row), budget)?;
-        if self.layout.listed && self.listing.is_none() && rules.positions.is_none() {
-            return Err(self.no_range());
-        }
-        if question.grundy {
-            rules.require_normal_play("a Grundy value")?;
-        }
-        let mut compile = |(flag, text)| compile(&mut rules, flag, text, reading.names, budget);
-        let filter =
-            question.filter.as_deref().map(|text| compile(("--where", text))).transpose()?;
-        let terms =
-            self.terms.iter().map(|(flag, text)| compile((flag, text))).collect::<Result<_>>()?;
-        let planner = Planner::with_proofs(&rules, self.backend, self.proofs.clone(), budget);
-        Session::new(planner, (filter, terms), (reading.names.len(), reading.uses_start), budget)
+        let prepare = |rules: &mut LoadedRules| {
+            if self.layout.listed && self.listing.is_none() && rules.positions.is_none() {
+                return Err(self.no_range());
+            }
+            if question.grundy {
+                rules.require_normal_play("a Grundy value")?;
+            }
+            let mut compile = |(flag, text)| compile(rules, flag, text, reading.names, budget);
+            let filter =
+                question.filter.as_deref().map(|text| compile(("--where", text))).transpose()?;
+            let terms = self.terms.iter().map(|(flag, text)| compile((flag, text)));
+            Ok((filter, terms.collect::<Result<_>>()?))
+        };
+        pool.get(constants, prepare, |planner, expressions| {
+            let names = (reading.names.len(), reading.uses_start);
+            let mut session = Session::new(planner, expressions, names, budget)?;
+            session.expect(expected());
+            Ok(session)
+        })
     }
 
     /// Lets constants and `turn` vary slowest, which is cheapest where the order does not matter.
@@ -114,31 +128,20 @@ impl<'a> Region<'a> {
         let (axes, fields) = (&self.layout.axes, self.reading.names.len());
         let cut = axes.iter().rposition(|axis| axis.column >= fields).map_or(0, |last| last + 1);
         let (outer, inner) = axes.split_at(cut);
-        let has_turn = matches!(self.reading.turn, Some(Setting::Range(_)));
-        let constants = fields..self.layout.columns.len() - usize::from(has_turn);
         let constants_return = outer.iter().any(|axis| axis.column < fields);
 
-        let mut sessions: HashMap<Vec<Datum>, Session> = HashMap::new();
-        let mut memory = self.budget.reservation("the rules, loaded for each value of a constant");
+        let (mut pool, mut choices) = (self.pool(), Choices::default());
         let mut row = self.layout.first.clone();
         let _ = each_row(outer, &mut row, |row| {
-            let key = &row[constants.clone()];
-            if !sessions.contains_key(key) {
-                self.budget.check()?;
-                if !constants_return {
-                    sessions.clear();
-                }
-                memory.resize(sessions.len() as u64 * Session::BYTES)?;
-                let mut session = self.session(row)?;
-                session.expect(self.int_ranges());
-                sessions.insert(key.to_vec(), session);
+            let chosen = choices.of(self, row, &pool);
+            if !constants_return && pool.latest().is_some_and(|(latest, _)| latest != chosen) {
+                pool.clear();
             }
-            let session = sessions.get_mut(key).expect("it was just opened");
+            let session = self.session(&mut pool, chosen, || self.int_ranges())?;
             session.set_turn(self.mover(row));
             visit(session, row, inner)
         })?;
-        let last = sessions.into_iter().max_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(last.expect("no range is empty").1)
+        Ok(pool.into_latest().expect("no range is empty"))
     }
 
     pub fn walk_slice(
@@ -251,6 +254,23 @@ impl<'a> Region<'a> {
         let row = assignments(self.layout.columns.iter().zip(row));
         let is_named = error.notes().iter().any(|note| note.ends_with(&format!("position {row}")));
         if is_named { error } else { error.note(format!("in the row {row}")) }
+    }
+}
+
+/// The constants of the rows that were asked of late, so that a large one is not copied for each.
+#[derive(Default)]
+pub struct Choices(HashMap<Vec<Datum>, Constants>);
+
+impl Choices {
+    pub fn of(&mut self, region: &Region, row: &[Datum], pool: &Pool<Session>) -> &Constants {
+        let ranged = &row[region.reading.names.len()..];
+        if !self.0.contains_key(ranged) {
+            if self.0.len() > 4 * pool.kept() {
+                self.0.clear();
+            }
+            self.0.insert(ranged.to_vec(), pool.choose(Constants::new(region.constants(row))));
+        }
+        &self.0[ranged]
     }
 }
 

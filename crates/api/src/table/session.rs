@@ -25,9 +25,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// A generous guess at what one holds beyond its tables.
-    pub const BYTES: u64 = 256 << 10;
-
     /// The expressions are over `names`, and are compiled into the planner's rules.
     pub fn new(
         planner: Planner,

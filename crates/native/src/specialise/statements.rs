@@ -223,7 +223,7 @@ impl<'a> Specialiser<'a> {
                 let value = self.expr(value);
                 self.give(value);
             }
-            StmtKind::Fail(_) | StmtKind::SetGlobal(..) => _ = self.fail(),
+            StmtKind::Fail(_) | StmtKind::SetGlobal(..) | StmtKind::Try(..) => _ = self.fail(),
         }
     }
 

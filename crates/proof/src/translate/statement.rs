@@ -105,7 +105,7 @@ impl<'a> Translator<'a> {
                     _ => fault("an assertion does not hold"),
                 });
             }
-            StmtKind::SetGlobal(..) => unreachable!("only top-level code sets a global"),
+            StmtKind::SetGlobal(..) | StmtKind::Try(..) => unreachable!("no function of the rules has these"),
         }
         Ok(())
     }

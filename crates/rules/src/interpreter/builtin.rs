@@ -1,6 +1,6 @@
 //! The [`Builtin`] operations.
 
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::Machine;
 use super::combinatorics::Selections;
@@ -104,6 +104,7 @@ impl Machine {
             | Combinations
             | CombinationsWithReplacement
             | Permutations => self.iterator_builtin(builtin, arguments),
+            Script(op) => crate::script::perform(self, op, arguments),
         }
     }
 
@@ -120,13 +121,13 @@ impl Machine {
                 self.update_dict(dict, value).map(|()| dict)
             }
             ToBool => Ok(Value::bool(self.heap.truth(value))),
-            ToInt if value.tag == Tag::Str => {
+            ToInt if matches!(value.tag, Tag::Str | Tag::Bytes) => {
                 let base = arguments.get(1).map_or(Ok(10), |base| base.int_for("a base"))?;
                 self.heap.parse_int(value, base)
             }
             ToInt if arguments.len() > 1 => Err(value.unfit("`int` with a base", "a string")),
             ToInt => self.heap.whole(value, "`int`", f64::trunc),
-            ToFloat if value.tag == Tag::Str => self.heap.parse_float(value),
+            ToFloat if matches!(value.tag, Tag::Str | Tag::Bytes) => self.heap.parse_float(value),
             ToFloat => self.heap.float_for(value, "`float`").map(Value::float),
             ToStr if value.tag == Tag::Str => Ok(value),
             ToStr | Repr => self.heap.new_str(&self.heap.repr(value)?),
@@ -163,7 +164,7 @@ impl Machine {
             }
             Builtin::Next => {
                 let item = self.advance(first.word)?.or(arguments.get(1).copied());
-                item.ok_or_else(|| Error::input("`next` found no item"))
+                item.ok_or_else(|| Error::input("`next` found no item").of_class(Exception::StopIteration))
             }
             Builtin::Zip => self.zip(first.run()),
             _ => self.selections(builtin, first, arguments[1]),

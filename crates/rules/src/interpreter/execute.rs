@@ -4,7 +4,7 @@
 //! frame where it was. Resuming follows those points back in, so generators are as lazy as CPython's.
 
 use smallvec::SmallVec;
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::{Cursor, Machine};
 use crate::ir::{Expr, ExprKind, Label, PythonMethod, Stmt, StmtKind, Stream, Var};
@@ -89,7 +89,7 @@ impl Machine {
         match statement {
             StmtKind::For(label, streams, body) => return self.for_loop(*label, streams, body),
             StmtKind::Loop(label, body) => {
-                let base = self.heap.top;
+                let base = self.mark();
                 loop {
                     if let Some(flow) = self.round(*label, body)? {
                         return Ok(flow);
@@ -101,6 +101,7 @@ impl Machine {
                 let flow = self.execute(body)?;
                 return Ok(if flow == Flow::Break(*label) { Flow::Next } else { flow });
             }
+            StmtKind::Try(body, classes, handler) => return self.attempt(body, classes, handler),
             StmtKind::Break(label) => return Ok(Flow::Break(*label)),
             StmtKind::Continue(label) => return Ok(Flow::Continue(*label)),
             StmtKind::Return(value) => {
@@ -127,6 +128,22 @@ impl Machine {
         Ok(Flow::Next)
     }
 
+    fn attempt(&mut self, body: &[Stmt], classes: &[Exception], handler: &[Stmt]) -> Result<Flow> {
+        let resumed = self.frame.resume_points.pop();
+        let tried = match resumed {
+            Some(ResumePoint::Branch(false)) => None,
+            _ => match self.execute(body) {
+                Err(error) if error.exception().is_some_and(|it| classes.contains(&it)) => None,
+                flow => Some(flow?),
+            },
+        };
+        let flow = tried.map_or_else(|| self.execute(handler), Ok)?;
+        if flow == Flow::Yield {
+            self.frame.resume_points.push(ResumePoint::Branch(tried.is_some()));
+        }
+        Ok(flow)
+    }
+
     /// Runs a loop's body once. `Some` is how the loop ends.
     #[inline(always)]
     fn round(&mut self, label: Label, body: &[Stmt]) -> Result<Option<Flow>> {
@@ -148,7 +165,7 @@ impl Machine {
                 _ => self.open_stream(stream)?,
             });
         }
-        let base = self.heap.top;
+        let base = self.mark();
         loop {
             if !std::mem::take(&mut resuming) {
                 for ((var, _), cursor) in streams.iter().zip(&mut cursors) {

@@ -1,6 +1,6 @@
 //! Stepping through any iterable value.
 
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::Machine;
 use crate::ir::BinaryOp;
@@ -62,7 +62,8 @@ impl Cursor {
                 visit(&mut container);
                 *header = container.word as u32;
             }
-            State::Ints { .. } | State::Count { .. } | State::Iterator(_) | State::Done => {}
+            State::Iterator(number) => visit(&mut Value { tag: Tag::Iterator, word: *number }),
+            State::Ints { .. } | State::Count { .. } | State::Done => {}
         }
     }
 }
@@ -112,7 +113,7 @@ impl Machine {
         use Tag::*;
         let tag = iterable.tag;
         Ok(Cursor(match tag {
-            Str | Tuple => State::Cells { tag, left: iterable.run(), backwards: false },
+            Str | Tuple | Bytes => State::Cells { tag, left: iterable.run(), backwards: false },
             List | Deque | Set | FrozenSet | Dict | Keys | Values | Items => {
                 self.heap.note_survey(iterable)?;
                 let (len, backwards) = (
@@ -321,7 +322,7 @@ impl Machine {
             return Err(Error::input(format!(
                 "too {amount} values to unpack into {wanted}: {}",
                 self.heap.brief(value)
-            )));
+            )).of_class(Exception::Value));
         };
         let rest_end = cells.len + 1 + star - targets;
         let rest = self.heap.duplicate(cells.part(star, rest_end))?;

@@ -22,8 +22,24 @@ pub(super) enum Iterator {
     Done,
 }
 
+impl Iterator {
+    fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        match self {
+            Self::Generator(_, frame) => frame.each_value(visit),
+            Self::Cursor(cursor) => cursor.each_value(visit),
+            Self::Selections(selections) => {
+                selections.runs().into_iter().for_each(|run| run.visit(visit))
+            }
+            Self::Zip(sources) => sources.visit(visit),
+            Self::Running | Self::Done => {}
+        }
+    }
+}
+
 pub(super) struct Iterators {
     slots: Vec<Iterator>,
+    /// The slots of those that were freed as garbage, the lowest last.
+    free: Vec<usize>,
     /// Frames of finished generators, kept for their capacity.
     spare: Vec<Frame>,
     reservation: Reservation,
@@ -32,7 +48,7 @@ pub(super) struct Iterators {
 impl Iterators {
     pub fn new(budget: &Budget) -> Self {
         let reservation = budget.reservation("the generators that the rules started");
-        Self { slots: Vec::new(), spare: Vec::new(), reservation }
+        Self { slots: Vec::new(), free: Vec::new(), spare: Vec::new(), reservation }
     }
 
     #[inline]
@@ -50,6 +66,10 @@ impl Iterators {
     }
 
     pub fn add(&mut self, iterator: Iterator) -> Result<Value> {
+        if let Some(slot) = self.free.pop() {
+            self.slots[slot] = iterator;
+            return Ok(Value { tag: Tag::Iterator, word: slot as i64 });
+        }
         self.reservation.make_room(&mut self.slots, 1)?;
         self.slots.push(iterator);
         Ok(Value { tag: Tag::Iterator, word: self.slots.len() as i64 - 1 })
@@ -63,17 +83,24 @@ impl Iterators {
     }
 
     pub fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
-        for iterator in &mut self.slots {
-            match iterator {
-                Iterator::Generator(_, frame) => frame.each_value(visit),
-                Iterator::Cursor(cursor) => cursor.each_value(visit),
-                Iterator::Selections(selections) => {
-                    selections.runs().into_iter().for_each(|run| run.visit(visit))
-                }
-                Iterator::Zip(sources) => sources.visit(visit),
-                Iterator::Running | Iterator::Done => {}
+        self.slots.iter_mut().for_each(|iterator| iterator.each_value(visit));
+    }
+
+    pub fn add_values_of(&mut self, slot: usize, values: &mut Vec<Value>) {
+        self.slots[slot].each_value(&mut |value| values.push(*value));
+    }
+
+    /// Frees the slots from `base` up that are not in use.
+    pub fn sweep(&mut self, base: usize, in_use: &[bool]) {
+        self.free.retain(|&slot| slot < base);
+        let older = take(&mut self.free);
+        for slot in (base..self.slots.len()).rev().filter(|&slot| !in_use[slot]) {
+            if let Iterator::Generator(_, frame) = replace(&mut self.slots[slot], Iterator::Done) {
+                self.spare.push(frame);
             }
+            self.free.push(slot);
         }
+        self.free.extend(older);
     }
 
     pub fn empty_frame(&mut self, variables: usize) -> Result<Frame> {

@@ -32,6 +32,10 @@ impl Machine {
                 self.items(arguments[0])
                     .and_then(|pieces| self.heap.join(receiver.run(), pieces))?,
             ),
+            (Tag::Bytes, PythonMethod::Join) => Some(
+                self.items(arguments[0]).and_then(|pieces| self.heap.join_bytes(receiver, pieces))?,
+            ),
+            (Tag::Bytes, _) => self.heap.bytes_method(method, receiver, arguments)?,
             (Tag::Str, _) => self.heap.string_method(method, receiver, arguments)?,
             (
                 Tag::Tuple | Tag::List | Tag::Deque | Tag::Range,

@@ -98,6 +98,15 @@ impl Machine {
         }
     }
 
+    /// A machine in which the top-level variables may still change, but for what `frozen` hold.
+    pub(crate) fn for_script(rules: &LoadedRules, frozen: &[usize], budget: &Budget) -> Result<Self> {
+        let mut heap = rules.heap.fork(budget)?;
+        heap.thaw(&rules.globals);
+        frozen.iter().try_for_each(|&global| heap.freeze_value(rules.globals[global]))?;
+        let machine = Self::for_top_level(Arc::clone(&rules.program), heap, budget);
+        Ok(Self { globals: rules.globals.to_vec(), ..machine })
+    }
+
     /// What the top-level code has built, frozen.
     pub(crate) fn into_constants(mut self) -> (Heap, Vec<Value>) {
         self.forget_iterators();

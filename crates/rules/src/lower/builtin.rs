@@ -25,6 +25,10 @@ impl Lowerer<'_> {
                 return self.python_call(name, call, span);
             }
             Known::Python(name) => return self.python_call(name, call, span),
+            Known::Script(action) => return self.script_call(action, &name, call, span),
+            Known::Plain(Builtin::Iter, ..) if call.arguments.len() == 2 && self.in_script => {
+                return self.python_call("iter_until", call, span);
+            }
             _ => {}
         }
         let (counts, keywords) = known.arguments();

@@ -4,6 +4,7 @@ use winnable_core::Result;
 
 use super::builder::{binary, builtin, choice, compare, constant, method, read};
 use super::library::Known;
+use super::script::Action;
 use super::{Lowerer, Meaning};
 use crate::Verdict;
 use crate::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, PythonMethod, Span};
@@ -127,6 +128,9 @@ impl Lowerer<'_> {
             }
             Some(Meaning::Known(Known::Literal(literal))) => ExprKind::Const(literal),
             Some(Meaning::Known(Known::Text(text))) => return self.string(text, span),
+            Some(Meaning::Known(Known::Script(action @ Action::File(file)))) => {
+                return self.require_script(action, span).and_then(|()| self.file_value(file, span));
+            }
             Some(Meaning::Unusable(way_out)) => return Err(self.unusable(way_out, span)),
             Some(Meaning::Module(_)) => {
                 return Err(self.error(span, "a module cannot be used as a value"));

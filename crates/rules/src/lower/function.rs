@@ -116,12 +116,16 @@ impl Lowerer<'_> {
 
     pub(super) fn define_function(&mut self, id: FunctionId, def: &Def) -> Result<()> {
         let Signature { captures, is_generator, .. } = self.signatures[&id].clone();
+        let is_script = |it: &super::Scripting| it.functions.contains(&def.name.text);
+        let was_in_script = self.in_script;
+        self.in_script |= self.at_top_level() && self.constants.scripting.is_some_and(is_script);
         let outer = replace(&mut self.function, Builder::new(id));
         let lowered = self.scoped(|this| {
             this.bind_parameters(def, &captures)?;
             this.declare_locals(def)?;
             this.statements(&def.body)
         });
+        self.in_script = was_in_script;
         let function = replace(&mut self.function, outer).finish();
         let kind = match (is_generator, def.cached) {
             (true, _) => FunctionKind::Generator,
@@ -187,7 +191,7 @@ impl Lowerer<'_> {
 
 /// The names that a function may take from outside. A name that only an inner scope binds is among
 /// them, which costs no more than an argument.
-pub(super) fn free_names(def: &Def) -> BTreeSet<&str> {
+pub(crate) fn free_names(def: &Def) -> BTreeSet<&str> {
     let mut names: BTreeSet<&str> = def
         .parameters
         .iter()

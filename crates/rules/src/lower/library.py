@@ -1,12 +1,14 @@
 """The parts of the standard library that are simplest to give in the rules' own language.
 
 A parameter called `key` or `predicate` stands for a function of one argument that the caller
-passes, `func` for one of two, and `spread` for one of a tuple's items. Each `def` is read apart
-from the rest, and may call those whose names start with `_`.
+passes, `supplier` for one of none, `func` for one of two, and `spread` for one of a tuple's items.
+Each `def` is read apart from the rest, and may call those whose names start with `_`.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from math import hypot, inf, isqrt
+from secrets import randbelow
 from typing import Any, TypeAlias
 
 Items = Iterable[Any]
@@ -25,6 +27,21 @@ def accumulate(
         total = func(total, item) if started else item
         started = True
         yield total
+
+
+def _below(n: int) -> int:
+    if n <= 2**62:
+        return randbelow(n)
+    # The spare bits make the remainder as good as uniform.
+    drawn = 0
+    for _ in range(n.bit_length() // 32 + 2):
+        drawn = drawn << 32 | randbelow(2**32)
+    return drawn % n
+
+
+def binary_lines() -> Stream:
+    while line := sys.stdin.buffer.readline():
+        yield line
 
 
 def bisect_left(
@@ -56,6 +73,24 @@ def chain(*iterables: Items) -> Stream:
 def chain_from_iterable(iterables: Items) -> Stream:
     for iterable in iterables:
         yield from iterable
+
+
+def choice(seq: Any) -> Any:
+    assert len(seq) > 0, "there is nothing to choose from"
+    return seq[_below(len(seq))]
+
+
+def choices(
+    population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
+) -> list[Any]:
+    assert len(population) > 0 or k <= 0, "there is nothing to choose from"
+    if weights is None and cum_weights is None:
+        return [population[_below(len(population))] for _ in range(k)]
+    totals = list(cum_weights if weights is None else accumulate(weights))
+    assert len(totals) == len(population), "each item needs one weight"
+    assert totals[-1] > 0, "the weights must add up to more than 0"
+    last = len(totals) - 1
+    return [population[bisect_right(totals, _fraction() * totals[-1], 0, last)] for _ in range(k)]
 
 
 def compress(data: Items, selectors: Items) -> Stream:
@@ -114,11 +149,19 @@ def _first_index(predicate: Function, low: int, high: int) -> int:
     return low
 
 
+def _fraction() -> float:
+    return randbelow(2**53) / 2.0**53
+
+
 def fromkeys(iterable: Items, value: Any = None) -> dict[Any, Any]:
     entries = {}
     for item in iterable:
         entries[item] = value
     return entries
+
+
+def getrandbits(k: int) -> int:
+    return _below(1 << k)
 
 
 def groupby(iterable: Items, key: Function = lambda item: item) -> Stream:
@@ -224,6 +267,16 @@ def istitle(text: str) -> bool:
     return text.title() == text and text.upper() != text.lower()
 
 
+def iter_until(supplier: Function, sentinel: Any) -> Stream:
+    while (item := supplier()) != sentinel:
+        yield item
+
+
+def lines() -> Stream:
+    while line := sys.stdin.readline():
+        yield line
+
+
 def maketrans(old: Any, new: Any = None, deleted: str = "") -> dict[int, Any]:
     if new is None:
         return {ord(c) if isinstance(c, str) else c: to for c, to in old.items()}
@@ -267,6 +320,23 @@ def pairwise(iterable: Items) -> Stream:
             previous = item
 
 
+def randint(a: int, b: int) -> int:
+    assert a <= b, f"there is no int from {a} to {b}"
+    return a + _below(b - a + 1)
+
+
+def random() -> float:
+    return _fraction()
+
+
+def randrange(start: int, stop: int | None = None, step: int = 1) -> int:
+    if stop is None:
+        start, stop = 0, start
+    size = -((start - stop) // step)
+    assert size > 0, f"there is no int in {range(start, stop, step)}"
+    return start + step * _below(size)
+
+
 def repeat(item: Any, times: int | None = None) -> Stream:
     while times is None or times > 0:
         yield item
@@ -292,6 +362,24 @@ def _rise(heap: list[Any], root: int, hole: int, item: Any) -> None:
         heap[hole] = heap[(hole - 1) // 2]
         hole = (hole - 1) // 2
     heap[hole] = item
+
+
+def sample(population: Any, k: int) -> list[Any]:
+    # The first steps of a shuffle, which notes only the places whose items have moved.
+    assert 0 <= k <= len(population), f"cannot take {k} of {len(population)} items"
+    moved: dict[int, int] = {}
+    chosen = []
+    for place in range(k):
+        other = place + _below(len(population) - place)
+        chosen.append(population[moved.get(other, other)])
+        moved[other] = moved.get(place, place)
+    return chosen
+
+
+def shuffle(x: list[Any]) -> None:
+    for place in range(len(x) - 1):
+        other = place + _below(len(x) - place)
+        x[place], x[other] = x[other], x[place]
 
 
 def _sink(heap: list[Any], root: int, item: Any) -> None:
@@ -343,6 +431,10 @@ def total(counter: Any) -> Any:
 def translate(text: str, table: dict[int, Any]) -> str:
     pieces = [table.get(ord(c), c) for c in text]
     return "".join(chr(to) if isinstance(to, int) else to for to in pieces if to is not None)
+
+
+def uniform(a: float, b: float) -> float:
+    return a + (b - a) * _fraction()
 
 
 def zip_longest(*iterables: Items, fillvalue: Any = None) -> Stream:

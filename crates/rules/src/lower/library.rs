@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use winnable_core::{Error, Result};
 
 use super::Meaning;
+use super::script::{self, Action, File};
 use crate::Verdict;
 use crate::ir::{BinaryOp, Builtin, CompareOp, RealFunction, UnaryOp};
 use crate::runtime::Value;
-use crate::syntax::ONLY_READ;
+use crate::syntax::{BYTES, ONLY_READ};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Known {
@@ -31,6 +32,8 @@ pub(super) enum Known {
     Selections(Builtin),
     /// Defined in `library.py`.
     Python(&'static str),
+    /// Only a script may use it.
+    Script(Action),
     All,
     Any,
     Bool,
@@ -111,7 +114,7 @@ impl Known {
             Selections(_) => (1..=2, &["r"]),
             Sorted => (1..=1, &["key", "reverse"]),
             // Their own signatures are checked when they are called.
-            Python(_) | Mapping(_) | Chain | Count => (0..=ANY, &["start", "step"]),
+            Python(_) | Script(_) | Mapping(_) | Chain | Count => (0..=ANY, &["start", "step"]),
         }
     }
 }
@@ -307,7 +310,24 @@ const COPY: Names = &[
     ("deepcopy", Known::Plain(Builtin::DeepCopy, 1, 1)),
 ];
 
+const RANDOM: Names = &[
+    ("choice", Known::Script(Action::Random("choice"))),
+    ("choices", Known::Script(Action::Random("choices"))),
+    ("getrandbits", Known::Script(Action::Random("getrandbits"))),
+    ("randint", Known::Script(Action::Random("randint"))),
+    ("random", Known::Script(Action::Random("random"))),
+    ("randrange", Known::Script(Action::Random("randrange"))),
+    ("sample", Known::Script(Action::Random("sample"))),
+    ("shuffle", Known::Script(Action::Random("shuffle"))),
+    ("uniform", Known::Script(Action::Random("uniform"))),
+    ("seed", Known::Script(Action::Seed)),
+];
+
 const SYS: Names = &[
+    ("exit", Known::Script(Action::Exit)),
+    ("stdin", Known::Script(Action::File(File::Input { is_binary: false }))),
+    ("stdout", Known::Script(Action::File(File::Output { is_binary: false }))),
+    ("stderr", Known::Script(Action::File(File::Errors))),
     ("maxsize", Known::Literal(Value::int(i64::MAX))),
     ("setrecursionlimit", Known::Plain(Builtin::SetRecursionLimit, 1, 1)),
 ];
@@ -324,18 +344,22 @@ const MODULES: &[Module] = &[
     Module { name: "string", members: STRING },
     Module { name: "copy", members: COPY },
     Module { name: "sys", members: SYS },
+    Module { name: "random", members: RANDOM },
 ];
 
 /// Whether a member's name says what it is, with no module before it.
 fn stands_alone(module: &Module, member: &str) -> bool {
-    !matches!(module.name, "operator" | "string") && !matches!(member, "e" | "copy" | "merge")
+    !matches!(module.name, "operator" | "string" | "random") && !matches!(member, "e" | "copy" | "merge" | "exit")
 }
 
 /// Modules whose names serve only in annotations, which are not evaluated.
 const ANNOTATION_MODULES: [&str; 3] = ["typing", "collections.abc", "__future__"];
 
-const NO_INPUT: &str =
-    "rules cannot read: give values on the command line, with `NAME=@file` for long ones";
+pub(super) const NO_INPUT: &str = "rules cannot read: read in `def main():` and pass values to \
+    `wins(…)`, or give them on the command line, with `NAME=@file` for long ones";
+
+pub(super) const NO_QUESTIONS: &str =
+    "only `main` and `generate` ask about positions, with the helpers that they alone call";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Module {
@@ -368,7 +392,13 @@ impl Module {
         if let Some((_, meaning)) = self.members().find(|&(member, _)| member == name) {
             return Ok(meaning);
         }
+        if let Some((file, member)) = name.rsplit_once('.')
+            && let Meaning::Known(Known::Script(Action::File(file))) = self.member(file)?
+        {
+            return file.member(member);
+        }
         match (self.name, name) {
+            ("winnable", _) if let Some(meaning) = script::built_in(name) => Ok(meaning),
             (module, _) if ANNOTATION_MODULES.contains(&module) => {
                 Ok(Meaning::Unusable("it serves only in annotations"))
             }
@@ -378,7 +408,7 @@ impl Module {
             ("collections", "namedtuple") => {
                 Ok(Meaning::Unusable("use a plain tuple, and unpack it"))
             }
-            ("sys", "stdin" | "argv") => Ok(Meaning::Unusable(NO_INPUT)),
+            ("sys", "argv") => Ok(Meaning::Unusable(NO_INPUT)),
             _ => {
                 let error =
                     Error::input(format!("rules cannot import `{name}` from `{}`", self.name));
@@ -392,6 +422,7 @@ impl Module {
 pub(super) fn built_in(name: &str) -> Option<Meaning> {
     match name {
         ONLY_READ => return Some(Meaning::Known(Known::OnlyRead)),
+        BYTES => return Some(Meaning::Known(Known::Script(Action::Bytes))),
         "%deque" => return Some(Meaning::Known(Known::Deque)),
         _ => {}
     }
@@ -432,13 +463,14 @@ pub(super) fn way_out(name: &str) -> Option<String> {
             "rules cannot print: `--moves` and `--explain` show the moves, and `assert` takes a message"
         }
         "input" | "open" => NO_INPUT,
+        "wins" | "loses" | "winning_moves" => NO_QUESTIONS,
         "type" => "use `isinstance`",
         "true" | "false" => "Python spells them `True` and `False`",
         _ => {
             let has = |module: &&Module| {
                 module.name == name
                     || module.members.iter().any(|&(member, _)| {
-                        member == name && (stands_alone(module, name) || name.contains('_'))
+                        member == name && (stands_alone(module, name) || name.contains('_') || module.name == "random")
                     })
             };
             let module = MODULES.iter().find(has)?.name;

@@ -35,6 +35,9 @@ impl Lowerer<'_> {
                 span,
             );
         }
+        if let Some(value) = self.script_method(receiver, &name.text, call, span)? {
+            return Ok(value);
+        }
         let with_receiver = || [std::slice::from_ref(receiver), &call.arguments].concat();
         match name.text.as_str() {
             name if IN_PYTHON.contains(&name) => {

@@ -25,6 +25,7 @@ mod order;
 mod python;
 mod reduce;
 mod scope;
+mod script;
 mod selection;
 mod statement;
 
@@ -36,7 +37,9 @@ use foldhash::{HashMap, HashSet};
 use winnable_core::{Budget, Error, Reservation, Result};
 
 use builder::Builder;
+pub(crate) use function::free_names;
 pub(crate) use scope::Namespace;
+pub(crate) use script::{Scripting, is_for_scripts, members_of, opened, script_names};
 use scope::{Binding, BindingId, Meaning, Rebound, Scope};
 
 use crate::Datum;
@@ -71,6 +74,8 @@ pub(crate) struct Constants<'a> {
     pub all: &'a [Constant],
     /// `None` while no question has been read, and any of them may yet be replaced.
     pub values: Option<&'a [(String, Datum)]>,
+    /// The script that may give them other values, if one is compiled too.
+    pub scripting: Option<&'a Scripting>,
 }
 
 /// Which of Winnable's own names some code uses.
@@ -110,6 +115,8 @@ struct Lowerer<'a> {
     memory: Reservation,
     /// Whether this is an expression about a position.
     is_question: bool,
+    /// Whether this is inside `main`, `generate` or a helper of theirs alone.
+    in_script: bool,
     facts: Vec<Fact>,
     nodes: usize,
     top_level_nodes: usize,
@@ -208,7 +215,7 @@ fn with_cells<T>(
     lower: impl Fn(&mut Lowerer) -> Result<T>,
 ) -> Result<T> {
     let (functions, globals, top) = (program.functions.len(), program.globals.len(), heap.top);
-    let mut cells = BTreeSet::new();
+    let (queries, mut cells) = (program.queries.len(), BTreeSet::new());
     loop {
         let mut lowerer = Lowerer {
             program,
@@ -228,6 +235,7 @@ fn with_cells<T>(
             budget,
             memory: budget.reservation("the compiled rules"),
             is_question: false,
+            in_script: false,
             facts: Vec::new(),
             nodes: 0,
             top_level_nodes: 0,
@@ -243,6 +251,7 @@ fn with_cells<T>(
         cells.extend(needed);
         program.functions.truncate(functions);
         program.globals.truncate(globals);
+        program.queries.truncate(queries);
         heap.truncate(top);
     }
 }

@@ -3,6 +3,7 @@
 use winnable_core::{Result, Source};
 
 use super::library::{self, Known};
+use super::script::Action;
 use super::{Lowerer, Meaning};
 use crate::ir::{Expr, Span};
 use crate::syntax::{self, Call, Dialect, ExprKind as Syntax, Parameter, Passing};
@@ -25,7 +26,7 @@ impl Lowerer<'_> {
         let (mut call, mut parameters) = (call.clone(), def.parameters.clone());
         self.scoped(|this| {
             if let Some(index) = parameters.iter().position(|parameter| {
-                matches!(parameter.name.text.as_str(), "func" | "key" | "predicate" | "spread")
+                matches!(parameter.name.text.as_str(), "func" | "key" | "predicate" | "spread" | "supplier")
             }) {
                 let parameter = parameters.remove(index);
                 def.parameters.remove(index);
@@ -54,7 +55,11 @@ impl Lowerer<'_> {
     /// Defines `name` as a function that passes its arguments on to `function`.
     fn define_as(&mut self, name: &syntax::Name, function: syntax::Expr) -> Result<()> {
         let function = self.passed_function(&function)?;
-        let (span, count) = (function.span, if name.text == "func" { 2 } else { 1 });
+        let (span, count) = match name.text.as_str() {
+            "supplier" => (function.span, 0),
+            "func" => (function.span, 2),
+            _ => (function.span, 1),
+        };
         let names = (0..count).map(|index| format!("argument%{index}"));
         let argument = |text: String| match syntax::Expr::name(&text, span) {
             all if name.text == "spread" => {
@@ -83,6 +88,7 @@ impl Lowerer<'_> {
             .map(|name| (name, Meaning::Known(Known::Python(name))));
         let own = helpers
             .chain(library::importable())
+            .chain([("randbelow", Meaning::Known(Known::Script(Action::RandomBelow)))])
             .map(|(name, meaning)| (name.into(), meaning))
             .collect();
         let innermost = [own].into_iter().chain(self.scopes.last().cloned()).collect();

@@ -7,6 +7,7 @@ use super::Lowerer;
 use super::builder::{builtin, choice, constant, int, read};
 use super::function::Signature;
 use super::library::{self, Known, Module};
+use super::script;
 use crate::ir::{Builtin, Expr, ExprKind, Fact, FunctionId, Span, StmtKind};
 use crate::runtime::Value;
 use crate::syntax::{self, Def, Name, Node, bound_names};
@@ -152,7 +153,8 @@ impl Lowerer<'_> {
             Some(values) => values.iter().map(|(name, _)| name).collect(),
             None => self.constants.all.iter().map(|constant| &constant.name).collect(),
         };
-        for name in bound.variables.iter().map(|name| &name.text).chain(given) {
+        let of_script = self.constants.scripting.into_iter().flat_map(|script| &script.globals);
+        for name in bound.variables.iter().map(|name| &name.text).chain(given).chain(of_script) {
             if self.own(name).is_none() {
                 self.declare_global(name);
             }
@@ -178,6 +180,11 @@ impl Lowerer<'_> {
                     format!("no enclosing function has a variable `{}`", name.text),
                 ));
             }
+        }
+        for name in &bound.globals {
+            let global = self.scopes[0].get(&name.text).copied().filter(|it| it.is_variable());
+            let refusal = || self.error(name.span, "`global` can name only a top-level variable");
+            self.declare(&name.text, global.ok_or_else(refusal)?);
         }
         let is_local =
             |name: &&Name| bound.nonlocals.iter().all(|nonlocal| nonlocal.text != name.text);
@@ -266,6 +273,7 @@ impl Lowerer<'_> {
             .rev()
             .find_map(|scope| scope.get(name).copied())
             .or_else(|| library::built_in(name))
+            .or_else(|| script::built_in(name).filter(|_| self.in_script))
     }
 
     /// The meaning of a name or of a module's member, and `None` for any other expression.
@@ -282,7 +290,11 @@ impl Lowerer<'_> {
                     .map(Some)
                     .ok_or_else(|| self.undefined(&name.text, name.span))
             }
-            syntax::ExprKind::Attribute(owner, name) => match self.meaning(owner)? {
+            syntax::ExprKind::Attribute(owner, name) => match self.meaning_or_file(owner)? {
+                Some(Meaning::Known(Known::Script(script::Action::File(file)))) => {
+                    let member = file.member(&name.text);
+                    member.map(Some).map_err(|error| error.at(self.program.place(name.span)))
+                }
                 Some(Meaning::Module(module)) => self.member(module, name).map(Some),
                 Some(Meaning::Known(Known::Chain)) if name.text == "from_iterable" => {
                     Ok(Some(Meaning::Known(Known::Python("chain_from_iterable"))))
@@ -372,7 +384,7 @@ impl Lowerer<'_> {
             meaning => vec![meaning],
         };
         let is_writable = |meaning: &Meaning| match meaning {
-            Meaning::Global(_) => self.at_top_level(),
+            Meaning::Global(_) => self.at_top_level() || self.in_script,
             _ => meaning.is_variable(),
         };
         let variable = meanings.into_iter().flatten().find(is_writable);

@@ -5,9 +5,9 @@ use winnable_core::Result;
 use super::builder::{binary, builtin, constant, not};
 use super::library::Known;
 use super::{Lowerer, Meaning};
-use crate::ir::{BinaryOp, Block, Builtin, Label, Span, StmtKind};
+use crate::ir::{BinaryOp, Block, Builtin, Exception, Label, ScriptOp, Span, StmtKind};
 use crate::runtime::Value;
-use crate::syntax::{self, StmtKind as Syntax};
+use crate::syntax::{self, RAISED, StmtKind as Syntax};
 
 impl Lowerer<'_> {
     pub(super) fn statements(&mut self, statements: &[syntax::Stmt]) -> Result<()> {
@@ -26,7 +26,12 @@ impl Lowerer<'_> {
             }
             Syntax::Def(def) => return self.def(def),
             Syntax::Import { .. } => return self.import(statement),
-            Syntax::Nonlocal(_) => return Ok(()),
+            Syntax::Nonlocal(_) | Syntax::Global(_) | Syntax::OnlyInScript(_) => return Ok(()),
+            Syntax::Refused(error) => return Err(error.clone()),
+            Syntax::Try(body, classes, handler) => {
+                let [body, handler] = self.either([body, handler])?;
+                StmtKind::Try(body, classes.clone(), handler)
+            }
             Syntax::Assign(targets, value) => return self.assignment(targets, value),
             Syntax::AugAssign(target, op, value) => {
                 return self.augmented_assignment(target, *op, value, span);
@@ -37,7 +42,8 @@ impl Lowerer<'_> {
                 StmtKind::Eval(self.expr(value)?)
             }
             Syntax::If(condition, then, otherwise) => {
-                self.conditional(condition, then, otherwise)?
+                let (condition, [then, otherwise]) = (self.expr(condition)?, self.either([then, otherwise])?);
+                StmtKind::If(condition, then, otherwise)
             }
             Syntax::While { condition, body, otherwise } => {
                 return self.with_else(otherwise, span, |this, exit| {
@@ -86,13 +92,8 @@ impl Lowerer<'_> {
             .with_help(format!("put `{keyword}` before it")))
     }
 
-    fn conditional(
-        &mut self,
-        condition: &syntax::Expr,
-        then: &[syntax::Stmt],
-        otherwise: &[syntax::Stmt],
-    ) -> Result<StmtKind> {
-        let condition = self.expr(condition)?;
+    /// Two blocks, of which one runs to its end.
+    fn either(&mut self, [then, otherwise]: [&[syntax::Stmt]; 2]) -> Result<[Block; 2]> {
         let mut arm = |statements| {
             self.branch(|this| {
                 this.statements(statements)?;
@@ -105,7 +106,7 @@ impl Lowerer<'_> {
             (Some(only), None) | (None, Some(only)) => self.function.assigned = only,
             (None, None) => self.function.unreachable = true,
         }
-        Ok(StmtKind::If(condition, then, otherwise))
+        Ok([then, otherwise])
     }
 
     /// Emits a loop and its `else`, which a `break` skips by leaving a block around both.
@@ -167,6 +168,13 @@ impl Lowerer<'_> {
         message: Option<&syntax::Expr>,
         span: Span,
     ) -> Result<()> {
+        let is_raised = |class: &Exception| heading.strip_prefix(RAISED) == Some(class.name());
+        if let Some(class) = Exception::ALL.into_iter().find(is_raised).filter(|_| self.in_script) {
+            let op = if class == Exception::Exit { ScriptOp::Exit } else { ScriptOp::Raise(class) };
+            let message = message.map_or(Ok(constant(Value::NONE, span)), |it| self.expr(it))?;
+            self.emit_eval(builtin(Builtin::Script(op), [message], span));
+            return Ok(());
+        }
         let fail = |this: &mut Self| {
             let text = match message {
                 None => this.string(heading, span)?,

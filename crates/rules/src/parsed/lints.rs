@@ -53,7 +53,7 @@ impl ParsedRules {
     }
 
     /// `generator` is the function around the block, if it yields.
-    fn lint_block(&self, block: &[Stmt], generator: Option<&Def>) -> Result<()> {
+    pub(super) fn lint_block(&self, block: &[Stmt], generator: Option<&Def>) -> Result<()> {
         for statement in block {
             match (&statement.kind, generator) {
                 (StmtKind::Def(def), _) => self.lint_function(def)?,

@@ -1,7 +1,9 @@
 //! A rules file, parsed: the names that a question may set.
 
+mod aliases;
 mod constants;
 mod lints;
+mod scripts;
 
 use std::sync::Arc;
 
@@ -30,6 +32,9 @@ pub struct ParsedRules {
     pub(crate) without_start: Option<Arc<Self>>,
     pub(crate) replaceable: Arc<[Constant]>,
     pub(crate) module: Arc<[Stmt]>,
+    apart: Arc<scripts::Apart>,
+    /// Set if a script has been put back in the module.
+    pub(crate) scripting: Option<Arc<lower::Scripting>>,
 }
 
 impl ParsedRules {
@@ -39,7 +44,9 @@ impl ParsedRules {
     }
 
     pub fn parse_within(source: Source, budget: &Budget) -> Result<Self> {
-        let (module, memory) = syntax::parse_rules(&source, budget)?;
+        let (mut module, memory) = syntax::parse_rules(&source, budget)?;
+        let apart = Arc::new(scripts::set_apart(&mut module));
+        scripts::check_statements(&module, false)?;
         let (module, bytes): (Arc<[Stmt]>, _) = (module.into(), memory.bytes());
         let replaceable: Arc<[Constant]> = constants::constants(&module).into();
         let constants = replaceable.iter().map(|constant| constant.name.clone()).collect();
@@ -54,6 +61,8 @@ impl ParsedRules {
             without_start: None,
             replaceable,
             module,
+            apart,
+            scripting: None,
         };
         parsed.fields = parsed.shared_parameters("moves")?.ok_or_else(|| parsed.no_moves())?;
         parsed.inputs = parsed.shared_parameters("start")?;
@@ -85,7 +94,7 @@ impl ParsedRules {
     fn infer_types(&self, budget: &Budget) -> Result<Types> {
         let mut program = Program { sources: vec![self.source.clone()], ..Program::default() };
         let mut heap = Heap::new(budget);
-        let constants = lower::Constants { all: &self.replaceable, values: None };
+        let constants = lower::Constants { all: &self.replaceable, values: None, scripting: None };
         let module = lower::module(&self.module, constants, &mut program, &mut heap, budget)?;
         let functions = |name| self.defs(name).filter_map(|def| module.function(def)).collect();
         let annotations = |name| {

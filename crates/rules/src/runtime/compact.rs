@@ -12,9 +12,9 @@ use super::{Heap, Run, Tag, Value, deque, dict, set};
 const SHORT: usize = 8;
 
 /// The cells that a value points to.
-fn cells_of(value: Value) -> Option<Run> {
+pub(super) fn cells_of(value: Value) -> Option<Run> {
     let len = match value.tag {
-        Tag::Big | Tag::Str | Tag::Tuple | Tag::Split => return Some(value.run()),
+        Tag::Big | Tag::Str | Tag::Bytes | Tag::Tuple | Tag::Split => return Some(value.run()),
         Tag::Again => 1,
         Tag::List | Tag::Gain | Tag::Named => 2,
         Tag::Range | Tag::LongRange => 3,
@@ -31,6 +31,9 @@ fn cells_of(value: Value) -> Option<Run> {
     };
     Some(Run { start: value.word as usize, len })
 }
+
+/// Is told the number of an iterator that is in use, and adds the values that it holds.
+type FollowIterator<'a> = &'a mut dyn FnMut(i64, &mut Vec<Value>);
 
 /// The cells in use, as they would lie with no gaps between those from `base` up.
 pub(crate) struct Survivors {
@@ -83,6 +86,7 @@ impl Heap {
         mut pending: Vec<Value>,
         old: &[Value],
         freezes: bool,
+        follow: FollowIterator,
     ) -> Result<Survivors> {
         let mut reservation = self.reservation("the search for values that are still in use");
         let (mut runs, mut seen, mut has_iterator) = (Vec::new(), HashSet::default(), false);
@@ -98,14 +102,17 @@ impl Heap {
                     None => break,
                 },
             };
-            has_iterator |= value.tag == Tag::Iterator;
+            if value.tag == Tag::Iterator {
+                has_iterator = true;
+                follow(value.word, &mut pending);
+            }
             let Some(cells) = cells_of(value).filter(|cells| is_forced || cells.cells().end > base)
             else {
                 continue;
             };
             self.prepare_header(value, base, freezes);
             let points = |item: &Value| item.tag == Tag::Iterator || cells_of(*item).is_some();
-            let is_flat = matches!(value.tag, Tag::Big | Tag::Str)
+            let is_flat = matches!(value.tag, Tag::Big | Tag::Str | Tag::Bytes)
                 || (cells.len <= SHORT && !self.items(cells).any(|item| points(&item)));
             reservation.make_room(&mut runs, 1)?;
             if is_flat {
@@ -168,10 +175,11 @@ impl Heap {
 
     /// Frees the cells from `base` up that neither the roots nor an older container reach. The
     /// caller must replace each root by its [`Survivors::moved`].
-    pub(crate) fn compact(&mut self, base: usize, roots: Vec<Value>) -> Result<Survivors> {
+    pub(crate) fn compact(&mut self, base: usize, roots: Vec<Value>, follow: FollowIterator) -> Result<Survivors> {
+        self.stop_watching();
         let mut containers = self.containers.take().unwrap_or_default();
         let old = containers.partition_point(|container| (container.word as usize) < base);
-        let survivors = self.survivors(base, roots, &containers[..old], false);
+        let survivors = self.survivors(base, roots, &containers[..old], false, follow);
         if let Ok(survivors) = &survivors {
             for &(run, new) in &survivors.runs {
                 for (from, to) in run.cells().zip(new..) {
@@ -193,7 +201,7 @@ impl Heap {
     /// Makes every container in the value refuse changes.
     pub(crate) fn freeze_value(&mut self, value: Value) -> Result<()> {
         if cells_of(value).is_some() {
-            self.survivors(self.floor, vec![value], &[], true).map(drop)
+            self.survivors(self.floor, vec![value], &[], true, &mut |_, _| {}).map(drop)
         } else {
             Ok(())
         }
@@ -204,7 +212,7 @@ impl Heap {
         if cells_of(value).is_none() {
             return Ok((value.tag != Tag::Iterator).then(|| Parcel::of_lasting(value)));
         }
-        let survivors = self.survivors(self.floor, vec![value], &[], true)?;
+        let survivors = self.survivors(self.floor, vec![value], &[], true, &mut |_, _| {})?;
         let _copy =
             self.reserve((survivors.end - self.floor) * size_of::<Value>(), "a cached result")?;
         let cells = survivors.runs.iter().flat_map(|&(run, _)| self.items(run));

@@ -78,6 +78,7 @@ impl Heap {
         use Tag::*;
         match (a.tag, b.tag) {
             (Str, Str)
+            | (Bytes, Bytes)
             | (Tuple, Tuple)
             | (List, List)
             | (Deque, Deque)
@@ -187,7 +188,7 @@ impl Heap {
                 Ok(Some(self.order_numbers(a, b)))
             }
             (Dict, Dict) if self.are_both(DictKind::Counter, a, b) => self.order_counts(a, b, walk),
-            (Str, Str) | (Tuple, Tuple) | (List, List) | (Deque, Deque) => {
+            (Str, Str) | (Bytes, Bytes) | (Tuple, Tuple) | (List, List) | (Deque, Deque) => {
                 let (a, b) = (self.cells_of(a), self.cells_of(b));
                 match self.first_difference(a, b, walk)? {
                     Some((x, y)) => walk.inside(self, 1, |walk| self.order_within(x, y, walk)),
@@ -245,7 +246,10 @@ impl Heap {
                     rest.is_zero() && !index.is_negative() && index < len
                 })
             }
-            Tag::Str if item.tag == Tag::Str => {
+            Tag::Bytes if item.tag != Tag::Bytes => {
+                self.words(container.run()).contains(&item.int_for("the left of `in` bytes")?)
+            }
+            Tag::Str | Tag::Bytes if item.tag == container.tag => {
                 self.find_text(container.run(), item.run()).is_some()
             }
             Tag::Str => return Err(item.unfit("the left of `in` a string", "a string")),

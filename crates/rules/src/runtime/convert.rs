@@ -116,6 +116,10 @@ impl Heap {
                     "`gain`, `again`, `named` and `split` go around the whole of what is yielded";
                 return Err(Error::input("a move is used here as a plain value").with_help(help));
             }
+            Tag::Bytes => {
+                return Err(Error::input("the rules cannot be given bytes")
+                    .with_help("make them a string, with `.decode()`"));
+            }
             _ => {
                 let message = format!("{} cannot be kept or shown", value.type_name());
                 return Err(Error::input(message).with_help("make it a tuple, with `tuple(…)`"));

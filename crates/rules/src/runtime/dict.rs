@@ -8,7 +8,7 @@
 //! more keys may come before the table is rebuilt. A slot of the index holds an entry's number plus
 //! one, or 0. Small dicts have no index, and are just scanned.
 
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::compare::Walk;
 use super::heap::too_large;
@@ -152,7 +152,9 @@ impl Heap {
     #[cold]
     pub(crate) fn absent(&self, item: Value, container: Value) -> Error {
         let kind = container.type_name().trim_start_matches("a ");
+        let has_keys = matches!(container.tag, Tag::Dict | Tag::Set);
         Error::input(format!("{} is not in this {kind}", self.brief(item)))
+            .of_class(if has_keys { Exception::Key } else { Exception::Value })
     }
 
     /// Adds the key if it is new, and sets its value.

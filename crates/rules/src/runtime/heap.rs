@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use winnable_core::{Budget, Error, Obstacle, Reservation, Result};
 
+use super::watch::Watch;
 use super::{Run, Tag, Value};
 
 /// The most items that one string, tuple or container may hold.
@@ -43,6 +44,7 @@ pub struct Heap {
     /// point to younger cells.
     pub(crate) containers: Option<Vec<Value>>,
     pub(crate) legacy: Legacy,
+    pub(super) watch: Watch,
     /// Whether a frozenset was made from a position's cells, and might have had another order.
     pub has_unordered_field: bool,
     /// Whether sets that might have had another order are read backwards, to see if that matters.
@@ -68,6 +70,7 @@ impl Heap {
             kept: 0,
             containers: Some(Vec::new()),
             legacy: Legacy::default(),
+            watch: Watch::default(),
             has_unordered_field: false,
             reverses_sets: false,
             reservation,
@@ -291,12 +294,19 @@ impl Heap {
         if self.is_frozen(container) {
             Err(self.frozen(container))
         } else {
+            self.note_change(container.word as usize);
             Ok(container.word as usize)
         }
     }
 
     #[cold]
     fn frozen(&self, container: Value) -> Error {
+        // Only a script has frozen containers beside others that last.
+        if self.containers.is_some() {
+            return Error::input(format!("this changes {} that the rules read", container.type_name()))
+                .note("each question loads the rules afresh, so they would not see the change")
+                .with_help("build a new one, and pass it by name: `wins(…, NAME=value)`");
+        }
         let (which, help) = match (container.word as usize) < self.floor {
             true => (
                 "was made at top level",

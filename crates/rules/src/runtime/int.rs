@@ -6,7 +6,7 @@
 use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::characters::{ascii_number, is_space};
 use super::{Heap, Run, Tag, Value, oversize};
@@ -267,6 +267,9 @@ impl Heap {
         if base != 0 && !(2..=36).contains(&base) {
             return Err(Error::input(format!("the base of `int` is from 2 to 36, not {base}")));
         }
+        if let Some(int) = plain_decimal(self.words(string.run())).filter(|_| base == 10) {
+            return Ok(Value::int(int));
+        }
         let lower = ascii_number(self.text(string).trim_matches(is_space))?;
         let unsigned = lower.strip_prefix(['+', '-']).unwrap_or(&lower);
         let prefixed =
@@ -285,7 +288,7 @@ impl Heap {
             return Err(Error::input(format!(
                 "{} is not an int in base {radix}",
                 self.brief(string)
-            )));
+            )).of_class(Exception::Value));
         }
         let sign = if lower.starts_with('-') { -1 } else { 1 };
         if let Ok(size) = i64::from_str_radix(&significant, radix as u32) {
@@ -296,6 +299,19 @@ impl Heap {
         let size = BigInt::parse_bytes(significant.as_bytes(), radix as u32);
         self.new_int(&(size.unwrap_or_default() * sign))
     }
+}
+
+/// The usual case of `int(text)`, which needs no copy of the text.
+fn plain_decimal(mut text: &[i64]) -> Option<i64> {
+    const MOST_DIGITS: usize = 18;
+    text = text.strip_suffix(&[i64::from(b'\n')]).unwrap_or(text);
+    let unsigned = text.strip_prefix(&[i64::from(b'-')]);
+    let digits = Some(unsigned.unwrap_or(text)).filter(|it| (1..=MOST_DIGITS).contains(&it.len()))?;
+    let size = digits.iter().try_fold(0, |size, character| {
+        let digit = character - i64::from(b'0');
+        (0..10).contains(&digit).then(|| 10 * size + digit)
+    })?;
+    Some(if unsigned.is_some() { -size } else { size })
 }
 
 #[cold]

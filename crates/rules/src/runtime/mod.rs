@@ -1,5 +1,6 @@
 //! Python's values and its operations on them, shared by the interpreter and by native code.
 
+mod bytes;
 mod characters;
 mod compact;
 mod compare;
@@ -20,6 +21,7 @@ mod string;
 mod substring;
 mod template;
 mod value;
+mod watch;
 
 pub(crate) use compact::Parcel;
 pub use dict::DictKind;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::characters::{ascii_number, is_space};
 use super::int::{self, MAX_INT_BITS};
@@ -91,7 +91,7 @@ impl Heap {
         match text.replace('_', "").parse::<f64>() {
             Ok(float) if float.is_nan() => Err(Error::input(real::NOT_A_NUMBER)),
             Ok(float) if text.match_indices('_').all(is_between_digits) => Ok(Value::float(float)),
-            _ => Err(Error::input(format!("{} is not a number", self.brief(string)))),
+            _ => Err(Error::input(format!("{} is not a number", self.brief(string))).of_class(Exception::Value)),
         }
     }
 

@@ -57,6 +57,10 @@ impl Writer<'_> {
         match value.tag {
             Tag::Tuple if value.run().len == 1 => self.list(["(", ",)"], items(), walk),
             Tag::Tuple => self.list(["(", ")"], items(), walk),
+            Tag::Bytes => {
+                self.text += &heap.repr_of_bytes(value);
+                Ok(())
+            }
             Tag::List => self.list(["[", "]"], items(), walk),
             Tag::Deque => match heap.maxlen(value).as_int() {
                 Some(most) => self.list(["deque([", &format!("], maxlen={most})")], items(), walk),

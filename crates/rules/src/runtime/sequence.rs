@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use super::int::overflow;
 use super::{Heap, Run, Tag, Value};
@@ -113,7 +113,7 @@ impl Heap {
     #[inline]
     pub(crate) fn sequence(&self, value: Value) -> Option<Run> {
         match value.tag {
-            Tag::Str | Tag::Tuple => Some(value.run()),
+            Tag::Str | Tag::Tuple | Tag::Bytes => Some(value.run()),
             Tag::List => Some(self.contents(value)),
             _ => None,
         }
@@ -123,7 +123,7 @@ impl Heap {
     pub(crate) fn length(&self, value: Value) -> Option<i128> {
         use Tag::*;
         match value.tag {
-            Str | Tuple => Some(value.run().len as i128),
+            Str | Tuple | Bytes => Some(value.run().len as i128),
             List | Deque => Some(self.contents(value).len as i128),
             Set | FrozenSet | Dict | Keys | Values | Items => Some(self.size(value) as i128),
             LongRange => Some((&self.long_progression(value)[2]).try_into().unwrap_or(i128::MAX)),
@@ -275,4 +275,5 @@ fn out_of_range(sequence: Value, len: i128, index: i64) -> Error {
         "index {index} is out of range for {} of length {len}",
         sequence.type_name()
     ))
+    .of_class(Exception::Index)
 }

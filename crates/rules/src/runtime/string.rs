@@ -259,7 +259,7 @@ impl Heap {
     }
 
     pub(crate) fn code_point(&self, character: Value, needs: &str) -> Result<i64> {
-        if character.tag == Tag::Str && character.run().len == 1 {
+        if matches!(character.tag, Tag::Str | Tag::Bytes) && character.run().len == 1 {
             return Ok(self.words[character.run().start]);
         }
         Err(Error::input(format!("{needs} needs one character, not {}", self.brief(character))))

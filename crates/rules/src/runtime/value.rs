@@ -1,6 +1,6 @@
 //! A value while rules run: a tag and one word, which may point into the [`super::Heap`].
 
-use winnable_core::{Error, Result};
+use winnable_core::{Error, Exception, Result};
 
 use crate::Verdict;
 
@@ -53,6 +53,8 @@ pub enum Tag {
     Split,
     /// What a variable holds before its first assignment, and a hole in a set or a dict.
     Unbound,
+    /// Only in a script. The word is a [`Run`] of ints.
+    Bytes,
 }
 
 /// Comparing two of these compares their words. Python's `==` is [`super::Heap::equal`].
@@ -149,6 +151,7 @@ impl Value {
     #[cold]
     pub(crate) fn nothing_to_pop(self) -> Error {
         Error::input(format!("cannot pop from {} that is empty", self.type_name()))
+            .of_class(if self.tag == Tag::Deque { Exception::Index } else { Exception::Key })
     }
 
     /// The cells of a string, a tuple or a split.
@@ -168,6 +171,7 @@ impl Value {
             Tag::None => "`None`",
             Tag::Verdict => "a verdict",
             Tag::Str => "a string",
+            Tag::Bytes => "a bytes object",
             Tag::Tuple => "a tuple",
             Tag::List => "a list",
             Tag::Set => "a set",

@@ -6,11 +6,19 @@ mod walk;
 pub(crate) use ruff::{Dialect, parse_expression, parse_module, parse_rules};
 pub(crate) use walk::{Node, bound_names};
 
+use winnable_core::{Error, Exception};
+
 use crate::Datum;
 use crate::ir::{BinaryOp, CompareOp, Span, UnaryOp};
 
 /// The hidden built-in that is called on a set literal which a `for` loops over.
 pub(crate) const ONLY_READ: &str = "%only_read";
+
+/// The hidden built-in that is called on the text of a literal such as `b"x"`.
+pub(crate) const BYTES: &str = "%bytes";
+
+/// What the message of a `raise` starts with, before the class.
+pub(crate) const RAISED: &str = "the rules raised ";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
@@ -63,6 +71,14 @@ pub(crate) enum StmtKind {
         alias: Name,
     },
     Nonlocal(Name),
+    Global(Name),
+    /// The body, the classes that are caught, and the handler.
+    Try(Vec<Stmt>, Vec<Exception>, Vec<Stmt>),
+    /// Stands for a statement of a function that lies outside the language. It is no error in a
+    /// `main` that is not run.
+    Refused(Error),
+    /// Comes before a statement that only a script may have, with its error anywhere else.
+    OnlyInScript(Error),
 }
 
 #[derive(Clone, Debug)]

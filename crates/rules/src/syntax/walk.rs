@@ -48,6 +48,18 @@ impl Stmt {
         blocks.filter(|_| !matches!(self.kind, StmtKind::Def(_)))
     }
 
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Vec<Stmt>> {
+        use StmtKind::*;
+        let blocks = match &mut self.kind {
+            If(_, body, otherwise)
+            | Try(body, _, otherwise)
+            | While { body, otherwise, .. }
+            | For { body, otherwise, .. } => Some([body, otherwise]),
+            _ => None,
+        };
+        blocks.into_iter().flatten()
+    }
+
     /// The names among the targets of an assignment or a `for`.
     pub fn target_names(&self) -> Vec<Name> {
         match &self.kind {
@@ -74,12 +86,13 @@ impl Stmt {
             For { target, iterable, body, otherwise } => {
                 return (vec![iterable, target], [body, otherwise]);
             }
+            Try(body, _, handler) => return (Vec::new(), [body, handler]),
             Assign(targets, value) => [value].into_iter().chain(targets).collect(),
             AugAssign(target, _, value) => vec![target, value],
             Delete(value) | Eval(value) | Yield(value) | YieldFrom(value) => vec![value],
             Return(value) => value.iter().collect(),
             Assert { condition, message, .. } => [condition].into_iter().chain(message).collect(),
-            Break | Continue | Import { .. } | Nonlocal(_) => Vec::new(),
+            Break | Continue | Import { .. } | Nonlocal(_) | Global(_) | Refused(_) | OnlyInScript(_) => Vec::new(),
         };
         (exprs, [&[]; 2])
     }
@@ -137,6 +150,8 @@ pub(crate) struct BoundNames<'a> {
     pub variables: Vec<Name>,
     pub functions: Vec<&'a Def>,
     pub nonlocals: Vec<&'a Name>,
+    /// These are left out of the variables.
+    pub globals: Vec<&'a Name>,
 }
 
 pub(crate) fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> BoundNames<'a> {
@@ -149,6 +164,7 @@ pub(crate) fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> Boun
                     return false;
                 }
                 StmtKind::Nonlocal(name) => bound.nonlocals.push(name),
+                StmtKind::Global(name) => bound.globals.push(name),
                 _ => bound.variables.extend(statement.target_names()),
             },
             Node::Expr(Expr { kind: ExprKind::Walrus(name, _), .. }) => {
@@ -159,5 +175,6 @@ pub(crate) fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> Boun
         true
     };
     scope.into_iter().for_each(|node| node.walk(&mut visit));
+    bound.variables.retain(|name| bound.globals.iter().all(|global| global.text != name.text));
     bound
 }

@@ -245,7 +245,7 @@ impl Inference<'_> {
                 }
             }
             StmtKind::Eval(value) => _ = self.expr(value)?,
-            StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Fail(_) => {}
+            StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Fail(_) | StmtKind::Try(..) => {}
         }
         Ok(())
     }

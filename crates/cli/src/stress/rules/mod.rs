@@ -5,14 +5,14 @@ mod ranks;
 mod referee;
 mod template;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use winnable_api::question::{Setting, assignments};
-use winnable_api::table::{Region, Session};
+use winnable_api::table::{Choices, Region, Session};
 use winnable_core::{Error, Outcome, Reservation, Result};
-use winnable_planner::Backend;
+use winnable_planner::{Backend, Pool};
 use winnable_rules::Datum;
 
 use super::Subject;
@@ -22,8 +22,6 @@ use template::Template;
 /// How many rows are looked at in search of small ones that `--where` keeps.
 const MOST_SCANNED: usize = 2_000_000;
 const MOST_LISTED: usize = 200_000;
-/// How many choices of constants keep what has been solved under them.
-const MOST_SESSIONS: usize = 64;
 
 /// What the program is to print.
 pub(crate) enum Answers {
@@ -46,7 +44,8 @@ pub(crate) struct RulesInputs<'a> {
     listed: Vec<Vec<Datum>>,
     _memory: Reservation,
     tops: Point,
-    sessions: HashMap<Vec<Datum>, Session>,
+    pool: Pool<Session>,
+    choices: Choices,
     /// The points that have been handed out.
     seen: HashSet<Point>,
     caveat: Option<String>,
@@ -82,7 +81,8 @@ impl<'a> RulesInputs<'a> {
         let caveat = (!is_whole)
             .then(|| format!("Only the first {MOST_LISTED} of `positions()` were considered."));
         Ok(Self {
-            sessions: HashMap::new(),
+            pool: region.pool(),
+            choices: Choices::default(),
             seen: HashSet::new(),
             _memory: memory,
             region,
@@ -113,22 +113,14 @@ impl<'a> RulesInputs<'a> {
     fn ask<T>(
         &mut self,
         point: &[u64],
-        question: impl FnOnce(Referee, &Self) -> Result<T>,
+        question: impl FnOnce(Referee, &Region) -> Result<T>,
     ) -> Result<T> {
-        let row = self.row(point);
-        let constants = &row[self.region.reading.names.len()..];
-        let mut session = match self.sessions.remove(constants) {
-            Some(session) => session,
-            None => self.region.session(&row)?,
-        };
-        if self.sessions.len() >= MOST_SESSIONS {
-            self.sessions.clear();
-        }
-        session.set_turn(self.region.mover(&row));
+        let (row, Self { region, pool, choices, answers, .. }) = (self.row(point), &mut *self);
+        let constants = choices.of(region, &row, pool);
+        let session = region.session(pool, constants, || None)?;
+        session.set_turn(region.mover(&row));
         session.select();
-        let answer =
-            question(Referee { session: &mut session, row: &row, answers: &self.answers }, self);
-        self.sessions.insert(constants.to_vec(), session);
+        let answer = question(Referee { session, row: &row, answers }, region);
         answer.map_err(|error| error.note(format!("for the input {}", self.described(&row))))
     }
 
@@ -204,10 +196,10 @@ impl Subject for RulesInputs<'_> {
     }
 
     fn input(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, inputs| match &inputs.template {
-            Some(template) => referee.input(template),
-            None => Ok(template::one_line(&inputs.row(point))),
-        })
+        let Some(template) = &self.template else { return Ok(template::one_line(&self.row(point))) };
+        let count = template.expressions.len();
+        let values = self.ask(point, |referee, _| referee.terms(count))?;
+        Ok(self.template.iter().map(|template| template.fill(&values)).collect())
     }
 
     fn answer(&mut self, point: &Point) -> Result<(String, Outcome)> {
@@ -215,7 +207,7 @@ impl Subject for RulesInputs<'_> {
     }
 
     fn reason(&mut self, point: &Point) -> Result<String> {
-        self.ask(point, |referee, inputs| referee.reason(&inputs.region))
+        self.ask(point, |referee, region| referee.reason(region))
     }
 
     fn advice(&self, output: &str) -> Option<String> {

@@ -32,9 +32,8 @@ impl Referee<'_> {
         self.session.keeps(self.row)
     }
 
-    pub fn input(mut self, template: &Template) -> Result<String> {
-        let values = (0..template.expressions.len()).map(|index| self.term(index));
-        Ok(template.fill(&values.collect::<Result<Vec<_>>>()?))
+    pub fn terms(mut self, count: usize) -> Result<Vec<Datum>> {
+        (0..count).map(|index| self.term(index)).collect()
     }
 
     pub fn outcome(&mut self) -> Result<Outcome> {

@@ -47,15 +47,9 @@ pub(super) fn keep_cache_locally(def: &mut Def) -> StmtKind {
 
 fn map_returns(block: &mut [Stmt], map: &impl Fn(Option<Expr>) -> Option<Expr>) {
     for statement in block {
-        match &mut statement.kind {
-            StmtKind::Return(value) => *value = map(value.take()),
-            StmtKind::If(_, body, otherwise)
-            | StmtKind::While { body, otherwise, .. }
-            | StmtKind::For { body, otherwise, .. } => {
-                map_returns(body, map);
-                map_returns(otherwise, map);
-            }
-            _ => {}
+        if let StmtKind::Return(value) = &mut statement.kind {
+            *value = map(value.take());
         }
+        statement.blocks_mut().for_each(|inner| map_returns(inner, map));
     }
 }

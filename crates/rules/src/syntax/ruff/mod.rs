@@ -3,6 +3,7 @@
 //! Ruff's API is unstable, so nothing outside this module sees it.
 
 mod expression;
+mod handling;
 mod hoist;
 mod pattern;
 mod statement;

@@ -6,13 +6,16 @@ use winnable_core::Result;
 
 use super::hoist::{keep_cache_locally, with_defaults_hoisted};
 use super::{Converter, Dialect};
-use crate::syntax::{Def, Expr, ExprKind, Name, Stmt, StmtKind};
+use crate::syntax::{Def, Expr, ExprKind, Name, RAISED, Stmt, StmtKind};
 
 impl Converter<'_> {
     pub(super) fn block(&mut self, statements: &[ast::Stmt]) -> Result<Vec<Stmt>> {
         let mut block = Vec::new();
         for statement in statements {
-            let kinds = self.nested(statement, 1, |this| this.statement(statement))?;
+            let kinds = match self.nested(statement, 1, |this| this.statement(statement)) {
+                Err(error) if self.in_function && !error.is_limit() => vec![StmtKind::Refused(error)],
+                kinds => kinds?,
+            };
             block.extend(kinds.into_iter().map(|kind| Stmt { kind, span: self.span(statement) }));
         }
         Ok(block)
@@ -113,7 +116,9 @@ impl Converter<'_> {
                 let (what, way_out) = unsupported(other);
                 let text = self.source.text()[other.range()].lines().next().unwrap_or("");
                 let first_line = TextRange::at(other.start(), TextSize::of(text));
-                return Err(self.refusal(&first_line, what, way_out));
+                let refusal = self.refusal(&first_line, what, way_out);
+                let Some(kinds) = self.script_statement(other)? else { return Err(refusal) };
+                return Ok([StmtKind::OnlyInScript(refusal)].into_iter().chain(kinds).collect());
             }
         };
         Ok(vec![kind])
@@ -181,7 +186,7 @@ impl Converter<'_> {
             exception => (exception.and_then(ast::Expr::as_name_expr), None),
         };
         let heading =
-            format!("the rules raised {}", class.map_or("an exception", |class| class.id.as_str()));
+            format!("{RAISED}{}", class.map_or("an exception", |class| class.id.as_str()));
         let condition = Expr { kind: ExprKind::Bool(false), span: self.span(raise) };
         Ok(StmtKind::Assert { condition, heading, message: self.optional(message)? })
     }
