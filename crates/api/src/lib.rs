@@ -21,6 +21,7 @@ pub mod plot;
 #[doc(hidden)]
 pub mod question;
 mod rules;
+mod run;
 #[doc(hidden)]
 pub mod solve;
 #[doc(hidden)]
@@ -35,6 +36,7 @@ pub use game::{Game, Next, Play, Solver};
 pub use limits::Limits;
 pub use question::{Backend, Question};
 pub use rules::Rules;
+pub use run::Run;
 pub use solve::{Move, Solution};
 pub use table::{Row, Table};
 pub use value::Value;

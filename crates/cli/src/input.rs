@@ -1,7 +1,7 @@
 //! The file or standard input that a command reads its question from.
 
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -31,20 +31,20 @@ impl Input {
             return Ok(Self { name, bytes, budget: common.limits().start() });
         }
         let budget = common.limits().start();
-        let may_wait = !path.as_ref().is_some_and(|path| path.is_file());
-        let open = move || -> Result<Box<dyn Read>> {
-            Ok(if let Some(path) = path {
-                Box::new(text::open(&path)?)
-            } else {
-                Box::new(io::stdin())
-            })
-        };
-        let bytes = if may_wait && common.limits.time_limit.is_some() {
-            Box::new(Timed::start(open, budget.clone())?)
-        } else {
-            open()?
-        };
-        Ok(Self { name, bytes, budget })
+        Ok(Self { name, bytes: as_it_comes(path, &budget)?, budget })
+    }
+}
+
+/// A file or else standard input, read within the time limit.
+pub(super) fn as_it_comes(path: Option<PathBuf>, budget: &Budget) -> Result<Box<dyn Read>> {
+    let may_wait = !path.as_ref().is_some_and(|path| path.is_file());
+    let open = move || -> Result<Box<dyn Read>> {
+        Ok(if let Some(path) = path { Box::new(text::open(&path)?) } else { Box::new(io::stdin()) })
+    };
+    if may_wait && budget.time_left().is_some() {
+        Ok(Box::new(Timed::start(open, budget.clone())?))
+    } else {
+        open()
     }
 }
 
@@ -64,10 +64,13 @@ impl Timed {
         let (sender, chunks) = mpsc::sync_channel(4);
         let forward = move || {
             let copied = open().map_err(io::Error::other).and_then(|mut source| {
+                let mut buffer = vec![0; CHUNK];
                 loop {
-                    let mut chunk = Vec::with_capacity(CHUNK);
-                    let read = source.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)?;
-                    if sender.send(Ok(chunk)).is_err() || read < CHUNK {
+                    let read = match source.read(&mut buffer) {
+                        Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                        read => read?,
+                    };
+                    if read == 0 || sender.send(Ok(buffer[..read].to_vec())).is_err() {
                         return Ok(());
                     }
                 }

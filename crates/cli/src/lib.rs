@@ -15,6 +15,7 @@ mod octal;
 mod play;
 mod progress;
 mod question;
+mod run;
 mod solve;
 mod stress;
 mod table;
@@ -39,6 +40,8 @@ enum Command {
     Judge(judge::Args),
     /// Say who wins a position of a rules file, and how
     Solve(solve::Args),
+    /// Run the `main` of a rules file on a judge's input
+    Run(run::Args),
     /// Solve a range of positions, and show, count, add up or draw them
     Table(table::Args),
     /// Find a formula for who wins, and prove it for every size
@@ -103,6 +106,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Manual => manual::manual(),
         Command::Judge(args) => judge::run(args),
         Command::Solve(args) => solve::run(args),
+        Command::Run(args) => run::run(args),
         Command::Table(args) => table::run(args),
         Command::Guess(args) => claims::guess(args),
         Command::Check(args) => claims::check(args),

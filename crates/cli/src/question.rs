@@ -1,7 +1,7 @@
 //! The arguments of every command that takes a rules file and values.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -25,16 +25,20 @@ pub(super) struct QuestionArgs {
     backend: Backend,
 }
 
-fn backend_parser() -> impl TypedValueParser<Value = Backend> {
+pub(super) fn backend_parser() -> impl TypedValueParser<Value = Backend> {
     PossibleValuesParser::new(Backend::ALL.map(Backend::name)).try_map(|name| name.parse())
+}
+
+pub(super) fn load_rules(path: &Path, limits: &winnable_api::Limits) -> Result<Rules> {
+    Rules::load_within(path, limits).map_err(|error| match examples::hint(path) {
+        Some(hint) if !path.exists() => error.0.with_help(hint).into(),
+        _ => error,
+    })
 }
 
 impl QuestionArgs {
     pub fn load(&self, limits: &winnable_api::Limits) -> Result<Rules> {
-        Rules::load_within(&self.rules, limits).map_err(|error| match examples::hint(&self.rules) {
-            Some(hint) if !self.rules.exists() => error.0.with_help(hint).into(),
-            _ => error,
-        })
+        load_rules(&self.rules, limits)
     }
 
     /// The contest problem that is named in place of a rules file. A near miss is an error.

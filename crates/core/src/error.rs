@@ -51,7 +51,8 @@ impl Exception {
         [Self::EndOfFile, Self::Value, Self::Index, Self::Key, Self::StopIteration, Self::Exit];
 
     pub fn name(self) -> &'static str {
-        ["EOFError", "ValueError", "IndexError", "KeyError", "StopIteration", "SystemExit"][self as usize]
+        ["EOFError", "ValueError", "IndexError", "KeyError", "StopIteration", "SystemExit"]
+            [self as usize]
     }
 }
 

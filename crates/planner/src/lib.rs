@@ -20,7 +20,7 @@ mod total;
 pub use entry::Entry;
 pub use planner::{Planner, Report};
 pub use pool::Pool;
-pub use queries::Queries;
 pub use proofs::{Proofs, Proved};
+pub use queries::Queries;
 pub use searcher::Searcher;
 pub use subject::{Backend, Subject};

@@ -74,8 +74,12 @@ impl<T> Pool<T> {
                     self.make_room(constants)?;
                     let mut rules = self.parsed.load(constants, &self.budget)?;
                     let prepared = prepare(&mut rules)?;
-                    let planner =
-                        Planner::with_proofs(&rules, self.backend, self.proofs.clone(), &self.budget);
+                    let planner = Planner::with_proofs(
+                        &rules,
+                        self.backend,
+                        self.proofs.clone(),
+                        &self.budget,
+                    );
                     self.open.push((constants.clone(), wrap(planner, prepared)?));
                     self.places.insert(constants.clone(), self.open.len() - 1);
                     self.open.len() - 1
@@ -126,7 +130,8 @@ impl<T> Pool<T> {
                 self.dropped.clear();
             }
             self.dropped.insert(gone.digest());
-            self.memory.resize(self.memory.bytes().min(self.open.len() as u64 * BYTES_PER_PLANNER))?;
+            self.memory
+                .resize(self.memory.bytes().min(self.open.len() as u64 * BYTES_PER_PLANNER))?;
         }
         self.memory.resize(self.open.len() as u64 * BYTES_PER_PLANNER)
     }

@@ -12,6 +12,7 @@ use crate::{Backend, Planner, Pool, Proofs, Report};
 pub struct Queries {
     pool: Pool<Asking>,
     asked: u64,
+    budget: Budget,
 }
 
 struct Asking {
@@ -23,7 +24,11 @@ struct Asking {
 
 impl Queries {
     pub fn new(parsed: &ParsedRules, backend: Backend, budget: &Budget) -> Self {
-        Self { pool: Pool::new(parsed, backend, Proofs::default(), budget), asked: 0 }
+        Self {
+            pool: Pool::new(parsed, backend, Proofs::default(), budget),
+            asked: 0,
+            budget: budget.clone(),
+        }
     }
 
     /// How many questions have been asked, and how many times the rules were loaded for them.
@@ -36,12 +41,19 @@ impl Queries {
         self.pool.latest().map(|(_, asking)| asking.planner.report())
     }
 
-    fn answer(&mut self, asked: Asked, constants: &Constants, turn: Player, values: &[Datum]) -> Result<Datum> {
-        let budget = self.pool.budget.clone();
+    fn answer(
+        &mut self,
+        asked: Asked,
+        constants: &Constants,
+        turn: Player,
+        values: &[Datum],
+    ) -> Result<Datum> {
         let asking = self.pool.get(
             constants,
-            |rules| rules.start.map(|_| Machine::new(rules, &budget)).transpose(),
-            |planner, machine| Ok(Asking { planner, machine, position: Position { turn, fields: Vec::new() } }),
+            |rules| rules.start.map(|_| Machine::new(rules, &self.budget)).transpose(),
+            |planner, machine| {
+                Ok(Asking { planner, machine, position: Position { turn, fields: Vec::new() } })
+            },
         )?;
         asking.locate(turn, values)?;
         asking.answer(asked)
@@ -53,25 +65,35 @@ impl Oracle for Queries {
         self.pool.choose(constants)
     }
 
-    fn ask(&mut self, asked: Asked, constants: &Constants, turn: Player, values: &[Datum]) -> Result<Datum> {
-        self.asked += 1;
-        match self.answer(asked, constants, turn, values) {
+    fn ask(
+        &mut self,
+        asked: Asked,
+        constants: &Constants,
+        turn: Player,
+        values: &[Datum],
+    ) -> Result<Datum> {
+        let answer = match self.answer(asked, constants, turn, values) {
             Err(limit) if limit.kind() == ErrorKind::MemoryLimit && self.pool.kept() > 1 => {
                 self.pool.clear();
                 self.answer(asked, constants, turn, values)
             }
             answer => answer,
-        }
+        };
+        self.asked += u64::from(answer.is_ok());
+        answer
     }
 }
 
 impl Asking {
     fn locate(&mut self, turn: Player, values: &[Datum]) -> Result<()> {
         let parsed = &self.planner.rules().parsed;
-        let names = parsed.inputs.as_ref().filter(|_| self.machine.is_some()).unwrap_or(&parsed.fields);
+        let names =
+            parsed.inputs.as_ref().filter(|_| self.machine.is_some()).unwrap_or(&parsed.fields);
         if names.len() != values.len() {
             let names = names.join(", ");
-            return Err(Error::input(format!("with these constants, a position is given by {names}")));
+            return Err(Error::input(format!(
+                "with these constants, a position is given by {names}"
+            )));
         }
         self.position.turn = turn;
         match &mut self.machine {
@@ -83,7 +105,9 @@ impl Asking {
 
     fn answer(&mut self, asked: Asked) -> Result<Datum> {
         let (planner, sum) = (&mut self.planner, std::slice::from_ref(&self.position));
-        let mut is = |outcome| Ok(Datum::Bool(planner.evaluate_sum(ValueKind::Outcome, sum)?.outcome == outcome));
+        let mut is = |outcome| {
+            Ok(Datum::Bool(planner.evaluate_sum(ValueKind::Outcome, sum)?.outcome == outcome))
+        };
         match asked {
             Asked::Wins => is(Outcome::Win),
             Asked::Loses => is(Outcome::Loss),
@@ -92,14 +116,24 @@ impl Asking {
                 let grundy = planner.evaluate_sum(ValueKind::Grundy, sum)?.grundy;
                 Ok(Datum::Int(grundy.expect("that is what was asked") as i64))
             }
-            Asked::Score => Ok(match planner.evaluate_sum(ValueKind::Score, sum)?.score.expect("that is what was asked") {
-                Score::Points(points) => Datum::Int(points),
-                endless if endless.outcome() == Outcome::Win => Datum::Float(Float(f64::INFINITY)),
-                _ => Datum::Float(Float(f64::NEG_INFINITY)),
-            }),
+            Asked::Score => Ok(
+                match planner
+                    .evaluate_sum(ValueKind::Score, sum)?
+                    .score
+                    .expect("that is what was asked")
+                {
+                    Score::Points(points) => Datum::Int(points),
+                    endless if endless.outcome() == Outcome::Win => {
+                        Datum::Float(Float(f64::INFINITY))
+                    }
+                    _ => Datum::Float(Float(f64::NEG_INFINITY)),
+                },
+            ),
             Asked::WinningMoves => {
                 let (moves, mut seen) = (planner.winning_moves(sum)?.into_iter(), HashSet::new());
-                Ok(Datum::List(moves.map(shown).filter(|it| seen.insert(it.clone())).map(|it| it.0).collect()))
+                Ok(Datum::List(
+                    moves.map(shown).filter(|it| seen.insert(it.clone())).map(|it| it.0).collect(),
+                ))
             }
         }
     }
@@ -107,7 +141,8 @@ impl Asking {
 
 /// A move's label, or else where it leads; and where it leads. A `split` leads to a tuple of parts.
 fn shown(Step { choice, .. }: Step) -> (Datum, Datum) {
-    let packed = |mut all: Vec<Datum>| if all.len() == 1 { all.remove(0) } else { Datum::Tuple(all) };
+    let packed =
+        |mut all: Vec<Datum>| if all.len() == 1 { all.remove(0) } else { Datum::Tuple(all) };
     let to = packed(choice.parts.into_iter().map(|part| packed(part.fields)).collect());
     (choice.name.unwrap_or_else(|| to.clone()), to)
 }

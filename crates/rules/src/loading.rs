@@ -41,7 +41,11 @@ impl ParsedRules {
         let replacements: Vec<_> = constants.iter().map(shaped).collect();
         let mut program = Program { sources: vec![self.source.clone()], ..Program::default() };
         let mut heap = Heap::new(budget);
-        let given = lower::Constants { all: &self.replaceable, values: Some(&replacements), scripting: self.scripting.as_deref() };
+        let given = lower::Constants {
+            all: &self.replaceable,
+            values: Some(&replacements),
+            scripting: self.scripting.as_deref(),
+        };
         let mut module = lower::module(&self.module, given, &mut program, &mut heap, budget)?;
         let mut machine = Machine::for_top_level(Arc::new(program.clone()), heap, budget);
         machine.call(module.top_level, &[])?;

@@ -24,7 +24,7 @@ pub use winnable_api::BigInt;
 #[doc(inline)]
 pub use winnable_api::{
     Backend, Certainty, Check, Error, ErrorKind, Float, Game, Guess, Limits, Move, Next, Outcome,
-    Play, Player, Question, Result, Row, Rules, Score, Solution, Solver, Table, Value, graph,
+    Play, Player, Question, Result, Row, Rules, Run, Score, Solution, Solver, Table, Value, graph,
     judge, octal,
 };
 /// Public only for our own binary and Python package.

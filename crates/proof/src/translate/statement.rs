@@ -105,7 +105,9 @@ impl<'a> Translator<'a> {
                     _ => fault("an assertion does not hold"),
                 });
             }
-            StmtKind::SetGlobal(..) | StmtKind::Try(..) => unreachable!("no function of the rules has these"),
+            StmtKind::SetGlobal(..) | StmtKind::Try(..) => {
+                unreachable!("no function of the rules has these")
+            }
         }
         Ok(())
     }

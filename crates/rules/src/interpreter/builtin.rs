@@ -164,7 +164,9 @@ impl Machine {
             }
             Builtin::Next => {
                 let item = self.advance(first.word)?.or(arguments.get(1).copied());
-                item.ok_or_else(|| Error::input("`next` found no item").of_class(Exception::StopIteration))
+                item.ok_or_else(|| {
+                    Error::input("`next` found no item").of_class(Exception::StopIteration)
+                })
             }
             Builtin::Zip => self.zip(first.run()),
             _ => self.selections(builtin, first, arguments[1]),

@@ -15,11 +15,7 @@ pub(super) const FEWEST_CELLS: usize = 1 << 20;
 impl Machine {
     /// Between two rounds of a loop, which began at the mark `base`.
     #[inline(always)]
-    pub(super) fn free_garbage_if_due(
-        &mut self,
-        base: Mark,
-        cursors: &mut [Cursor],
-    ) -> Result<()> {
+    pub(super) fn free_garbage_if_due(&mut self, base: Mark, cursors: &mut [Cursor]) -> Result<()> {
         if self.heap.top > base.cells + self.garbage_allowance {
             self.free_garbage(base, cursors)
         } else {

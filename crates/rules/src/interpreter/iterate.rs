@@ -322,7 +322,8 @@ impl Machine {
             return Err(Error::input(format!(
                 "too {amount} values to unpack into {wanted}: {}",
                 self.heap.brief(value)
-            )).of_class(Exception::Value));
+            ))
+            .of_class(Exception::Value));
         };
         let rest_end = cells.len + 1 + star - targets;
         let rest = self.heap.duplicate(cells.part(star, rest_end))?;

@@ -33,7 +33,8 @@ impl Machine {
                     .and_then(|pieces| self.heap.join(receiver.run(), pieces))?,
             ),
             (Tag::Bytes, PythonMethod::Join) => Some(
-                self.items(arguments[0]).and_then(|pieces| self.heap.join_bytes(receiver, pieces))?,
+                self.items(arguments[0])
+                    .and_then(|pieces| self.heap.join_bytes(receiver, pieces))?,
             ),
             (Tag::Bytes, _) => self.heap.bytes_method(method, receiver, arguments)?,
             (Tag::Str, _) => self.heap.string_method(method, receiver, arguments)?,

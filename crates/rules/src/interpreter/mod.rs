@@ -99,7 +99,11 @@ impl Machine {
     }
 
     /// A machine in which the top-level variables may still change, but for what `frozen` hold.
-    pub(crate) fn for_script(rules: &LoadedRules, frozen: &[usize], budget: &Budget) -> Result<Self> {
+    pub(crate) fn for_script(
+        rules: &LoadedRules,
+        frozen: &[usize],
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut heap = rules.heap.fork(budget)?;
         heap.thaw(&rules.globals);
         frozen.iter().try_for_each(|&global| heap.freeze_value(rules.globals[global]))?;

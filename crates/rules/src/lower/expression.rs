@@ -129,7 +129,9 @@ impl Lowerer<'_> {
             Some(Meaning::Known(Known::Literal(literal))) => ExprKind::Const(literal),
             Some(Meaning::Known(Known::Text(text))) => return self.string(text, span),
             Some(Meaning::Known(Known::Script(action @ Action::File(file)))) => {
-                return self.require_script(action, span).and_then(|()| self.file_value(file, span));
+                return self
+                    .require_script(action, span)
+                    .and_then(|()| self.file_value(file, span));
             }
             Some(Meaning::Unusable(way_out)) => return Err(self.unusable(way_out, span)),
             Some(Meaning::Module(_)) => {

@@ -349,7 +349,8 @@ const MODULES: &[Module] = &[
 
 /// Whether a member's name says what it is, with no module before it.
 fn stands_alone(module: &Module, member: &str) -> bool {
-    !matches!(module.name, "operator" | "string" | "random") && !matches!(member, "e" | "copy" | "merge" | "exit")
+    !matches!(module.name, "operator" | "string" | "random")
+        && !matches!(member, "e" | "copy" | "merge" | "exit")
 }
 
 /// Modules whose names serve only in annotations, which are not evaluated.
@@ -470,7 +471,10 @@ pub(super) fn way_out(name: &str) -> Option<String> {
             let has = |module: &&Module| {
                 module.name == name
                     || module.members.iter().any(|&(member, _)| {
-                        member == name && (stands_alone(module, name) || name.contains('_') || module.name == "random")
+                        member == name
+                            && (stands_alone(module, name)
+                                || name.contains('_')
+                                || module.name == "random")
                     })
             };
             let module = MODULES.iter().find(has)?.name;

@@ -39,8 +39,8 @@ use winnable_core::{Budget, Error, Reservation, Result};
 use builder::Builder;
 pub(crate) use function::free_names;
 pub(crate) use scope::Namespace;
-pub(crate) use script::{Scripting, is_for_scripts, members_of, opened, script_names};
 use scope::{Binding, BindingId, Meaning, Rebound, Scope};
+pub(crate) use script::{Scripting, is_for_scripts, members_of, opened, script_names};
 
 use crate::Datum;
 use crate::ir::{self, Fact, FunctionId, Program, Span};

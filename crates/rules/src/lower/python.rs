@@ -26,7 +26,10 @@ impl Lowerer<'_> {
         let (mut call, mut parameters) = (call.clone(), def.parameters.clone());
         self.scoped(|this| {
             if let Some(index) = parameters.iter().position(|parameter| {
-                matches!(parameter.name.text.as_str(), "func" | "key" | "predicate" | "spread" | "supplier")
+                matches!(
+                    parameter.name.text.as_str(),
+                    "func" | "key" | "predicate" | "spread" | "supplier"
+                )
             }) {
                 let parameter = parameters.remove(index);
                 def.parameters.remove(index);

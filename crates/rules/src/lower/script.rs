@@ -148,7 +148,9 @@ impl Lowerer<'_> {
     /// A call of `open` names a file too.
     pub(super) fn meaning_or_file(&self, expr: &syntax::Expr) -> Result<Option<Meaning>> {
         match &expr.kind {
-            Syntax::Call(call) if self.is_open(&call.callee) => self.opened(call, expr.span).map(Some),
+            Syntax::Call(call) if self.is_open(&call.callee) => {
+                self.opened(call, expr.span).map(Some)
+            }
             _ => self.meaning(expr),
         }
     }
@@ -221,11 +223,15 @@ impl Lowerer<'_> {
                 op(ScriptOp::Encode, [op(how, [], span)], span)
             }
             Action::Read(_, how) => op(how, [], span),
-            Action::ReadLines(file) => builtin(Builtin::ToList, [self.file_value(file, span)?], span),
+            Action::ReadLines(file) => {
+                builtin(Builtin::ToList, [self.file_value(file, span)?], span)
+            }
             Action::Write(file) => written(file, arguments.remove(0)),
             Action::Flush => op(ScriptOp::Flush, [], span),
             Action::Input => {
-                arguments.into_iter().for_each(|it| self.emit_eval(op(ScriptOp::Write, [it], span)));
+                arguments
+                    .into_iter()
+                    .for_each(|it| self.emit_eval(op(ScriptOp::Write, [it], span)));
                 op(ScriptOp::Input, [], span)
             }
             Action::Exit => op(ScriptOp::Exit, [arguments.pop().unwrap_or(none)], span),
@@ -254,9 +260,7 @@ impl Lowerer<'_> {
             _ => return Ok(None),
         };
         self.check_arguments(name, call, 0..=most, &[], span)?;
-        let is_utf8 = |encoding: &syntax::Expr| {
-            matches!(&encoding.kind, Syntax::Str(it) if ["utf-8", "utf8", "ascii"].contains(&&*it.to_lowercase()))
-        };
+        let is_utf8 = |encoding: &syntax::Expr| matches!(&encoding.kind, Syntax::Str(it) if ["utf-8", "utf8", "ascii"].contains(&&*it.to_lowercase()));
         if let Some(other) = call.arguments.iter().find(|encoding| !is_utf8(encoding)) {
             return Err(self.error(other.span, "text is always in UTF-8").with_help("remove this"));
         }
@@ -265,7 +269,13 @@ impl Lowerer<'_> {
 
     /// Everything is evaluated before anything is written.
     fn print(&mut self, call: &Call, span: Span) -> Result<Expr> {
-        self.check_arguments("print", call, 0..=usize::MAX, &["sep", "end", "file", "flush"], span)?;
+        self.check_arguments(
+            "print",
+            call,
+            0..=usize::MAX,
+            &["sep", "end", "file", "flush"],
+            span,
+        )?;
         let write = match call.keyword("file").map(|file| (self.file(file), file.span)) {
             None | Some((Ok(Some(File::Output { is_binary: false })), _)) => ScriptOp::Write,
             Some((Ok(Some(File::Errors)), _)) => ScriptOp::WriteError,
@@ -292,7 +302,9 @@ impl Lowerer<'_> {
             let item = self.variable("");
             let stream = crate::ir::Stream::Each(items[0].clone());
             self.emit_for(vec![(item, stream)], span, |this, _| {
-                [gap, item].into_iter().for_each(|it| this.emit_eval(op(write, [read(it, span)], span)));
+                [gap, item]
+                    .into_iter()
+                    .for_each(|it| this.emit_eval(op(write, [read(it, span)], span)));
                 this.set(gap, separator);
                 Ok(())
             })?;
@@ -356,7 +368,9 @@ impl Lowerer<'_> {
         let parameters: Vec<_> = names.iter().map(field).chain(keywords.map(keyword)).collect();
         let arguments = self.arguments(name, &parameters, call, span).map_err(|error| {
             match error.place() == Some(&self.program.place(span)) {
-                true => error.note(format!("a position is given as `{name}({})`", names.join(", "))),
+                true => {
+                    error.note(format!("a position is given as `{name}({})`", names.join(", ")))
+                }
                 false => error,
             }
         })?;

@@ -42,7 +42,8 @@ impl Lowerer<'_> {
                 StmtKind::Eval(self.expr(value)?)
             }
             Syntax::If(condition, then, otherwise) => {
-                let (condition, [then, otherwise]) = (self.expr(condition)?, self.either([then, otherwise])?);
+                let (condition, [then, otherwise]) =
+                    (self.expr(condition)?, self.either([then, otherwise])?);
                 StmtKind::If(condition, then, otherwise)
             }
             Syntax::While { condition, body, otherwise } => {

@@ -111,7 +111,8 @@ fn as_function(statement: &Stmt) -> Option<[StmtKind; 2]> {
     };
     let kept = Expr::name(&format!("receiver%{}", span.start), span);
     let callee = expr(ExprKind::Attribute(kept.clone().into(), method.clone()));
-    let body = vec![Stmt { kind: StmtKind::Return(Some(Expr::call(callee, arguments, span))), span }];
+    let body =
+        vec![Stmt { kind: StmtKind::Return(Some(Expr::call(callee, arguments, span))), span }];
     let def = Def { name, parameters, body, cached: false };
     Some([StmtKind::Assign(vec![kept], Expr::clone(receiver)), StmtKind::Def(def.into())])
 }

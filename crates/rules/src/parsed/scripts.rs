@@ -77,7 +77,8 @@ pub(super) fn set_apart(module: &mut Vec<Stmt>) -> Apart {
     let mentions = Mentions::of(module);
     let acting = functions(module).into_iter().filter(|def| acts(def, &imports));
     let built_in = lower::script_names().filter(|name| !own.contains(*name)).map(String::from);
-    let acting = mentions.reaching(acting.map(|def| def.name.text.clone()).chain(built_in).collect());
+    let acting =
+        mentions.reaching(acting.map(|def| def.name.text.clone()).chain(built_in).collect());
     if acting.contains("main") {
         module.retain(|statement| !matches!(&statement.kind, StmtKind::Eval(it) if runs_main(it)));
     }
@@ -202,7 +203,10 @@ impl ParsedRules {
         let fields = self.without_start.is_some().then(|| self.fields.clone());
         scripting.signatures = self.inputs.iter().cloned().chain(fields).collect();
         scripting.signatures.extend(self.inputs.is_none().then(|| self.fields.clone()));
-        Ok((Self { module: module.into(), scripting: Some(scripting.into()), ..self.clone() }, read))
+        Ok((
+            Self { module: module.into(), scripting: Some(scripting.into()), ..self.clone() },
+            read,
+        ))
     }
 
     /// Each question loads the rules afresh, so they would not see the new value.

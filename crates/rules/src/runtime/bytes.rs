@@ -10,7 +10,9 @@ impl Heap {
     pub(crate) fn encode(&mut self, text: Value) -> Result<Value> {
         let cells = match text.tag {
             Tag::Str if self.is_ascii(text) => text.run(),
-            Tag::Str => self.store_words(&Vec::from_iter(self.text(text).bytes().map(i64::from)))?,
+            Tag::Str => {
+                self.store_words(&Vec::from_iter(self.text(text).bytes().map(i64::from)))?
+            }
             _ => return Err(text.unfit("`encode`", "a string")),
         };
         Ok(Value { tag: Tag::Bytes, word: cells.word() })

@@ -175,7 +175,12 @@ impl Heap {
 
     /// Frees the cells from `base` up that neither the roots nor an older container reach. The
     /// caller must replace each root by its [`Survivors::moved`].
-    pub(crate) fn compact(&mut self, base: usize, roots: Vec<Value>, follow: FollowIterator) -> Result<Survivors> {
+    pub(crate) fn compact(
+        &mut self,
+        base: usize,
+        roots: Vec<Value>,
+        follow: FollowIterator,
+    ) -> Result<Survivors> {
         self.stop_watching();
         let mut containers = self.containers.take().unwrap_or_default();
         let old = containers.partition_point(|container| (container.word as usize) < base);

@@ -153,8 +153,11 @@ impl Heap {
     pub(crate) fn absent(&self, item: Value, container: Value) -> Error {
         let kind = container.type_name().trim_start_matches("a ");
         let has_keys = matches!(container.tag, Tag::Dict | Tag::Set);
-        Error::input(format!("{} is not in this {kind}", self.brief(item)))
-            .of_class(if has_keys { Exception::Key } else { Exception::Value })
+        Error::input(format!("{} is not in this {kind}", self.brief(item))).of_class(if has_keys {
+            Exception::Key
+        } else {
+            Exception::Value
+        })
     }
 
     /// Adds the key if it is new, and sets its value.

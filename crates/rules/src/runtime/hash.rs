@@ -41,9 +41,13 @@ impl Heap {
             }
             Tag::Float => of_float(f64::from_bits(value.word as u64)),
             Tag::None | Tag::Verdict | Tag::Iterator => PRIMES[0].wrapping_add(value.word as u64),
-            Tag::Str | Tag::Bytes | Tag::Tuple | Tag::Split | Tag::Gain | Tag::Again | Tag::Named => {
-                self.hash_items(self.cells_of(value), walk)?
-            }
+            Tag::Str
+            | Tag::Bytes
+            | Tag::Tuple
+            | Tag::Split
+            | Tag::Gain
+            | Tag::Again
+            | Tag::Named => self.hash_items(self.cells_of(value), walk)?,
             Tag::FrozenSet => {
                 walk.inside(self, self.contents(value).len, |_| Ok(self.hash_members(value)))?
             }

@@ -303,9 +303,12 @@ impl Heap {
     fn frozen(&self, container: Value) -> Error {
         // Only a script has frozen containers beside others that last.
         if self.containers.is_some() {
-            return Error::input(format!("this changes {} that the rules read", container.type_name()))
-                .note("each question loads the rules afresh, so they would not see the change")
-                .with_help("build a new one, and pass it by name: `wins(…, NAME=value)`");
+            return Error::input(format!(
+                "this changes {} that the rules read",
+                container.type_name()
+            ))
+            .note("each question loads the rules afresh, so they would not see the change")
+            .with_help("build a new one, and pass it by name: `wins(…, NAME=value)`");
         }
         let (which, help) = match (container.word as usize) < self.floor {
             true => (

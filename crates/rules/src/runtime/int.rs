@@ -288,7 +288,8 @@ impl Heap {
             return Err(Error::input(format!(
                 "{} is not an int in base {radix}",
                 self.brief(string)
-            )).of_class(Exception::Value));
+            ))
+            .of_class(Exception::Value));
         }
         let sign = if lower.starts_with('-') { -1 } else { 1 };
         if let Ok(size) = i64::from_str_radix(&significant, radix as u32) {
@@ -306,7 +307,8 @@ fn plain_decimal(mut text: &[i64]) -> Option<i64> {
     const MOST_DIGITS: usize = 18;
     text = text.strip_suffix(&[i64::from(b'\n')]).unwrap_or(text);
     let unsigned = text.strip_prefix(&[i64::from(b'-')]);
-    let digits = Some(unsigned.unwrap_or(text)).filter(|it| (1..=MOST_DIGITS).contains(&it.len()))?;
+    let digits =
+        Some(unsigned.unwrap_or(text)).filter(|it| (1..=MOST_DIGITS).contains(&it.len()))?;
     let size = digits.iter().try_fold(0, |size, character| {
         let digit = character - i64::from(b'0');
         (0..10).contains(&digit).then(|| 10 * size + digit)

@@ -91,7 +91,8 @@ impl Heap {
         match text.replace('_', "").parse::<f64>() {
             Ok(float) if float.is_nan() => Err(Error::input(real::NOT_A_NUMBER)),
             Ok(float) if text.match_indices('_').all(is_between_digits) => Ok(Value::float(float)),
-            _ => Err(Error::input(format!("{} is not a number", self.brief(string))).of_class(Exception::Value)),
+            _ => Err(Error::input(format!("{} is not a number", self.brief(string)))
+                .of_class(Exception::Value)),
         }
     }
 

@@ -54,14 +54,16 @@ impl Heap {
 
     /// Lets the constants that these variables hold change again, as while the top level ran.
     pub(crate) fn thaw(&mut self, globals: &[Value]) {
-        let mut all = self.containers_in(globals.iter().copied().chain(self.legacy.cached).collect());
+        let mut all =
+            self.containers_in(globals.iter().copied().chain(self.legacy.cached).collect());
         all.sort_unstable_by_key(|container| container.word);
         (self.floor, self.kept, self.containers) = (0, 0, Some(all));
     }
 
     fn containers_in(&self, mut pending: Vec<Value>) -> Vec<Value> {
         let (mut containers, mut seen) = (Vec::new(), HashSet::default());
-        let may_hold = |it: &Value| !matches!(it.tag, Tag::Str | Tag::Big) && cells_of(*it).is_some();
+        let may_hold =
+            |it: &Value| !matches!(it.tag, Tag::Str | Tag::Big) && cells_of(*it).is_some();
         pending.retain(may_hold);
         while let Some(mut value) = pending.pop() {
             if matches!(value.tag, Tag::Keys | Tag::Values | Tag::Items) {
@@ -69,7 +71,9 @@ impl Heap {
             }
             if seen.insert(value) {
                 let is_list = matches!(value.tag, Tag::List | Tag::Deque);
-                containers.extend((is_list || matches!(value.tag, Tag::Set | Tag::Dict)).then_some(value));
+                containers.extend(
+                    (is_list || matches!(value.tag, Tag::Set | Tag::Dict)).then_some(value),
+                );
                 let cells = if is_list { Some(self.contents(value)) } else { cells_of(value) };
                 pending.extend(self.items(cells.unwrap_or_default()).filter(may_hold));
             }

@@ -1,6 +1,7 @@
 //! A script's input and output, in large blocks.
 //!
-//! Output is written out before any read that could wait, so a dialogue needs no `flush`.
+//! Output is written out before any read that could wait, so a dialogue needs no `flush`, and
+//! before any long search, so that Ctrl-C loses none.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
@@ -10,6 +11,7 @@ use winnable_core::{Budget, Error, ErrorKind, Exception, Reservation, Result, te
 use crate::runtime::{Heap, MAX_ITEMS, Tag, Value, oversize};
 
 const BLOCK: usize = 1 << 16;
+const LONG_WORK: u64 = 1 << 24;
 const INPUT: &str = "the input";
 
 pub(super) struct Console<'a> {
@@ -122,7 +124,9 @@ impl<'a> Console<'a> {
             (self.filled, self.next) = (self.filled - self.next, 0);
         }
         if self.filled > MAX_ITEMS {
-            return Err(oversize(format!("this reads more than {MAX_ITEMS} bytes, which is the limit")));
+            return Err(oversize(format!(
+                "this reads more than {MAX_ITEMS} bytes, which is the limit"
+            )));
         } else if self.filled == self.incoming.len() {
             let size = BLOCK.max(2 * self.filled).min(MAX_ITEMS + 1);
             self.memory.resize(size as u64)?;
@@ -131,7 +135,10 @@ impl<'a> Console<'a> {
         match self.input.read(&mut self.incoming[self.filled..]) {
             Ok(count) => (self.filled, self.has_ended) = (self.filled + count, count == 0),
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-            Err(cause) => return Err(Error::input(format!("cannot read {INPUT}: {cause}"))),
+            Err(cause) => {
+                let unreadable = |cause| Error::input(format!("cannot read {INPUT}: {cause}"));
+                return Err(cause.downcast().unwrap_or_else(unreadable));
+            }
         }
         Ok(())
     }
@@ -152,6 +159,17 @@ impl<'a> Console<'a> {
     pub fn warn(&mut self, text: &str) -> Result<()> {
         self.flush()?;
         self.errors.write_all(text.as_bytes()).map_err(unwritable)
+    }
+
+    /// Does work that can go on after a pause. If it is long, the output need not wait for it.
+    #[inline]
+    pub fn before_long<T>(&mut self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
+        if !self.outgoing.is_empty()
+            && let Some(done) = self.budget.within(LONG_WORK, &mut work)?
+        {
+            return Ok(done);
+        }
+        self.flush().and_then(|()| work())
     }
 
     pub fn flush(&mut self) -> Result<()> {

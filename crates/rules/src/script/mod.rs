@@ -35,7 +35,13 @@ pub trait Oracle {
     fn choose(&mut self, constants: Constants) -> Constants;
 
     /// The values are the inputs of `start`, or else the fields.
-    fn ask(&mut self, asked: Asked, constants: &Constants, turn: Player, values: &[Datum]) -> Result<Datum>;
+    fn ask(
+        &mut self,
+        asked: Asked,
+        constants: &Constants,
+        turn: Player,
+        values: &[Datum],
+    ) -> Result<Datum>;
 }
 
 /// All that a script can reach.
@@ -88,7 +94,9 @@ impl Script {
         let ended = RUNNING.set(&mut running, || machine.call(self.function, &arguments));
         let flushed = running.console.flush();
         match ended {
-            Err(exit) if exit.exception() == Some(Exception::Exit) && exit.message().is_empty() => flushed,
+            Err(exit) if exit.exception() == Some(Exception::Exit) && exit.message().is_empty() => {
+                flushed
+            }
             ended => ended.and(flushed),
         }
     }
@@ -98,7 +106,12 @@ impl Script {
 scoped_tls_hkt::scoped_thread_local!(static mut RUNNING: for<'a> &'a mut (dyn Perform + 'a));
 
 trait Perform {
-    fn perform(&mut self, machine: &mut Machine, op: ScriptOp, arguments: &[Value]) -> Result<Value>;
+    fn perform(
+        &mut self,
+        machine: &mut Machine,
+        op: ScriptOp,
+        arguments: &[Value],
+    ) -> Result<Value>;
 }
 
 pub(crate) fn perform(machine: &mut Machine, op: ScriptOp, arguments: &[Value]) -> Result<Value> {
@@ -117,7 +130,12 @@ struct Running<'a> {
 }
 
 impl Perform for Running<'_> {
-    fn perform(&mut self, machine: &mut Machine, op: ScriptOp, arguments: &[Value]) -> Result<Value> {
+    fn perform(
+        &mut self,
+        machine: &mut Machine,
+        op: ScriptOp,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let heap = &mut machine.heap;
         match op {
             ScriptOp::Input => match self.console.line()? {
@@ -127,7 +145,9 @@ impl Perform for Running<'_> {
             ScriptOp::ReadLine => heap.new_str(&self.console.line()?),
             ScriptOp::ReadAll => heap.new_str(&self.console.rest()?),
             ScriptOp::Write => self.console.write(heap, arguments[0]).map(|()| Value::NONE),
-            ScriptOp::WriteError => self.console.warn(&heap.str(arguments[0])?).map(|()| Value::NONE),
+            ScriptOp::WriteError => {
+                self.console.warn(&heap.str(arguments[0])?).map(|()| Value::NONE)
+            }
             ScriptOp::Flush => self.console.flush().map(|()| Value::NONE),
             ScriptOp::Exit => {
                 let message = match arguments[0] {
@@ -138,8 +158,10 @@ impl Perform for Running<'_> {
             }
             ScriptOp::Raise(class) => {
                 let detail = Some(arguments[0]).filter(|&detail| detail != Value::NONE);
-                let detail = detail.map_or(Ok(String::new()), |it| heap.str(it).map(|it| format!(": {it}")))?;
-                Err(Error::input(format!("the program raised {}{detail}", class.name())).of_class(class))
+                let detail = detail
+                    .map_or(Ok(String::new()), |it| heap.str(it).map(|it| format!(": {it}")))?;
+                Err(Error::input(format!("the program raised {}{detail}", class.name()))
+                    .of_class(class))
             }
             ScriptOp::Encode => heap.encode(arguments[0]),
             ScriptOp::Decode => heap.decode(arguments[0]),
@@ -164,7 +186,12 @@ impl Running<'_> {
         let turn = match turn.as_int() {
             Some(0) => Player::First,
             Some(1) => Player::Second,
-            _ => return Err(Error::input(format!("`turn` is 0 or 1, not {}", machine.heap.brief(turn)))),
+            _ => {
+                return Err(Error::input(format!(
+                    "`turn` is 0 or 1, not {}",
+                    machine.heap.brief(turn)
+                )));
+            }
         };
         self.values.clear();
         for &value in values {
@@ -176,16 +203,19 @@ impl Running<'_> {
         }
         let key = (query, SmallVec::from_slice(given));
         if let Some(constants) = self.recent.get(&key) {
-            return self.oracle.ask(*asked, constants, turn, &self.values);
+            return self
+                .console
+                .before_long(|| self.oracle.ask(*asked, constants, turn, &self.values));
         }
-        let each = names.iter().zip(given).map(|(name, &it)| Ok((name.clone(), exported(machine, it)?)));
+        let each =
+            names.iter().zip(given).map(|(name, &it)| Ok((name.clone(), exported(machine, it)?)));
         let constants = self.oracle.choose(Constants::new(each.collect::<Result<_>>()?));
         // An iterator is used up by now.
         if given.iter().all(|value| value.tag != Tag::Iterator) {
             machine.heap.watch(given);
             self.recent.insert(key, constants.clone());
         }
-        self.oracle.ask(*asked, &constants, turn, &self.values)
+        self.console.before_long(|| self.oracle.ask(*asked, &constants, turn, &self.values))
     }
 }
 

@@ -92,7 +92,13 @@ impl Stmt {
             Delete(value) | Eval(value) | Yield(value) | YieldFrom(value) => vec![value],
             Return(value) => value.iter().collect(),
             Assert { condition, message, .. } => [condition].into_iter().chain(message).collect(),
-            Break | Continue | Import { .. } | Nonlocal(_) | Global(_) | Refused(_) | OnlyInScript(_) => Vec::new(),
+            Break
+            | Continue
+            | Import { .. }
+            | Nonlocal(_)
+            | Global(_)
+            | Refused(_)
+            | OnlyInScript(_) => Vec::new(),
         };
         (exprs, [&[]; 2])
     }

@@ -196,7 +196,9 @@ impl Subject for RulesInputs<'_> {
     }
 
     fn input(&mut self, point: &Point) -> Result<String> {
-        let Some(template) = &self.template else { return Ok(template::one_line(&self.row(point))) };
+        let Some(template) = &self.template else {
+            return Ok(template::one_line(&self.row(point)));
+        };
         let count = template.expressions.len();
         let values = self.ask(point, |referee, _| referee.terms(count))?;
         Ok(self.template.iter().map(|template| template.fill(&values)).collect())

@@ -9,7 +9,8 @@ use super::{Converter, Dialect};
 use crate::ir::{BinaryOp, CompareOp, UnaryOp};
 use crate::runtime::int::{MAX_INT_BITS, too_many_bits};
 use crate::syntax::{
-    BYTES, Call, Clause, Collection, Conversion, Expr, ExprKind, Name, ONLY_READ, Parameter, Passing,
+    BYTES, Call, Clause, Collection, Conversion, Expr, ExprKind, Name, ONLY_READ, Parameter,
+    Passing,
 };
 use crate::{BigInt, Datum, Float};
 
@@ -111,7 +112,8 @@ impl Converter<'_> {
                 ));
             }
             Py::BytesLiteral(it) if it.value.bytes().all(|byte| byte.is_ascii()) => {
-                let (text, span) = (String::from_iter(it.value.bytes().map(char::from)), self.span(it));
+                let (text, span) =
+                    (String::from_iter(it.value.bytes().map(char::from)), self.span(it));
                 Expr::call(Expr::name(BYTES, span), vec![self.text(it, &text)], span).kind
             }
             Py::BytesLiteral(_) | Py::TString(_) => {

@@ -64,7 +64,10 @@ impl Converter<'_> {
                 let is_it = Expr { kind: ExprKind::Compare(caught.clone().into(), is_it), span };
                 after = vec![statement(StmtKind::If(is_it, handler, after))];
             }
-            Ok([note(0)].into_iter().chain(body.into_iter().chain(after).map(|it| it.kind)).collect())
+            Ok([note(0)]
+                .into_iter()
+                .chain(body.into_iter().chain(after).map(|it| it.kind))
+                .collect())
         })
     }
 

@@ -13,7 +13,9 @@ impl Converter<'_> {
         let mut block = Vec::new();
         for statement in statements {
             let kinds = match self.nested(statement, 1, |this| this.statement(statement)) {
-                Err(error) if self.in_function && !error.is_limit() => vec![StmtKind::Refused(error)],
+                Err(error) if self.in_function && !error.is_limit() => {
+                    vec![StmtKind::Refused(error)]
+                }
                 kinds => kinds?,
             };
             block.extend(kinds.into_iter().map(|kind| Stmt { kind, span: self.span(statement) }));
