@@ -62,6 +62,10 @@ class Solution(_Printed, _Values):
     best_move: Move | None = None
     """A move that wins, keeps the draw or gets the score."""
     explanation: str | None = None
+    conjecture: str | None = None
+    """The formula that gave the answer, if `method` is "conjecture"."""
+    region: str | None = None
+    """In words, the table on which that formula was checked."""
 
 
 @dataclass(frozen=True, kw_only=True)

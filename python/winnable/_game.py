@@ -52,6 +52,7 @@ class Game:
         moves: bool = False,
         plies: bool = False,
         explain: bool = False,
+        conjecture: bool = False,
         position: bool = False,
         **named: Any,
     ) -> Solution:
@@ -63,6 +64,7 @@ class Game:
             moves=moves,
             plies=plies,
             explain=explain,
+            conjecture=conjecture,
             position=position,
         )
         return read(Solution, self._rules.solve(*asked))
@@ -74,6 +76,7 @@ class Game:
         *,
         moves: bool = False,
         explain: bool = False,
+        conjecture: bool = False,
         position: bool = False,
         **named: Any,
     ) -> Solution:
@@ -83,7 +86,13 @@ class Game:
             (part,) if is_single or isinstance(part, Mapping) else tuple(part) for part in positions
         ]
         asked = self._ask(
-            parts or [()], named, grundy=True, moves=moves, explain=explain, position=position
+            parts or [()],
+            named,
+            grundy=True,
+            moves=moves,
+            explain=explain,
+            conjecture=conjecture,
+            position=position,
         )
         return read(Solution, self._rules.solve(*asked))
 

@@ -7,6 +7,7 @@ use winnable_core::Budget;
 use winnable_planner::Queries;
 use winnable_rules::World;
 
+use crate::claims::{Conjecture, Conjecturing};
 use crate::solve::Explanation;
 use crate::{Limits, Question, Result, Rules};
 
@@ -53,10 +54,14 @@ impl Rules {
         let mut oracle = Queries::new(&self.parsed, question.backend.internal(), budget);
         let mut rng = fastrand::Rng::with_seed(0);
         let random = &mut |bound| Ok(rng.u64(..bound));
-        main.run(&[], World { input, output, errors, random, oracle: &mut oracle }, budget)?;
-        let (questions, loads) = oracle.counts();
+        let mut asked = Conjecturing::new(&mut oracle, self, question.conjecture, budget);
+        main.run(&[], World { input, output, errors, random, oracle: &mut asked }, budget)?;
+        let conjectures: Vec<_> =
+            asked.used.into_iter().map(|(it, n)| ((*it).clone(), n)).collect();
+        let (exact, loads) = oracle.counts();
+        let questions = exact + conjectures.iter().map(|(_, count)| count).sum::<u64>();
         let explanation = oracle.report().filter(|_| question.explain).map(Explanation::from);
-        Ok(Run { questions, loads, explanation, is_explained: question.explain })
+        Ok(Run { questions, loads, conjectures, explanation, is_explained: question.explain })
     }
 }
 
@@ -65,6 +70,8 @@ impl Rules {
 pub struct Run {
     questions: u64,
     loads: u64,
+    /// Each formula that is only checked, and how many answers came from it.
+    conjectures: Vec<(Conjecture, u64)>,
     /// Of the last choice of constants.
     explanation: Option<Explanation>,
     is_explained: bool,
@@ -75,13 +82,26 @@ impl Run {
     pub fn questions(&self) -> u64 {
         self.questions
     }
+
+    /// How many of the answers came from a formula that is only checked.
+    pub fn conjectured(&self) -> u64 {
+        self.conjectures.iter().map(|(_, count)| count).sum()
+    }
 }
 
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let conjectures = self.conjectures.iter().map(|(conjecture, count)| {
+            format!(
+                "For {count} of {} answers, no exact method ended in time.\n{conjecture}",
+                self.questions
+            )
+        });
+        f.write_str(&conjectures.collect::<Vec<_>>().join("\n"))?;
         if !self.is_explained {
             return Ok(());
         }
+        f.write_str(if self.conjectures.is_empty() { "" } else { "\n" })?;
         write!(f, "Questions asked: {}.", self.questions)?;
         if self.loads > 1 {
             write!(

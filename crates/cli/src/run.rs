@@ -25,6 +25,9 @@ pub(super) struct Args {
     /// Show how the answers were found, on standard error
     #[arg(long)]
     explain: bool,
+    /// Where no exact method answers soon, answer from a formula that is only checked
+    #[arg(long)]
+    conjecture: bool,
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -32,7 +35,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Status> {
     let limits = args.limits.limits().started();
     let (rules, budget) = (load_rules(&args.rules, &limits)?, limits.start());
-    let question = Question::new().backend(args.backend).explain(args.explain);
+    let question =
+        Question::new().backend(args.backend).explain(args.explain).conjecture(args.conjecture);
     let path = args.file.filter(|path| path.as_os_str() != "-");
     let mut input = Shared(input::as_it_comes(path, &budget)?);
     let (mut output, mut errors) = (shown(io::stdout()), shown(io::stderr()));

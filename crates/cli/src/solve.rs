@@ -16,6 +16,9 @@ pub(super) struct Args {
     question: QuestionArgs,
     #[command(flatten)]
     wanted: Wanted,
+    /// Where no exact method answers soon, answer from a formula that is only checked
+    #[arg(long)]
+    conjecture: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -43,9 +46,10 @@ impl Wanted {
     }
 }
 
-pub(super) fn run(Args { question, wanted, common }: Args) -> Result<Status> {
+pub(super) fn run(Args { question, wanted, conjecture, common }: Args) -> Result<Status> {
     let limits = common.limits().started();
     let rules = question.load(&limits)?;
-    common.print(&rules.solve(&wanted.add_to(question.question()), &limits)?)?;
+    let question = wanted.add_to(question.question()).conjecture(conjecture);
+    common.print(&rules.solve(&question, &limits)?)?;
     Ok(Status::Answered)
 }

@@ -11,7 +11,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use winnable_core::{Budget, Meter, Reservation, Result};
 
-use crate::grammar::{NAME, binary_shapes, unary_shapes};
+use crate::grammar::{NAME, binary_shapes, suits_counts, unary_shapes};
 use crate::magnitude::Magnitude;
 use crate::samples::Samples;
 use crate::term::{Cost, Priced, Term};
@@ -139,8 +139,11 @@ impl Builder<'_> {
             return Ok(());
         }
         let terms: Vec<_> = arguments.iter().map(|&i| self.bank.terms[i].term.clone()).collect();
+        let holds = |test: &dyn Fn(&Term) -> bool| terms.iter().any(|term| term.any(test));
+        let is_plain =
+            !holds(&Term::is_count) || suits_counts(shape) && !holds(&Term::is_residue_of_count);
         let term = shape.applied_to(&terms);
-        if !terms.iter().any(Term::is_truth) && self.admits(&term) {
+        if is_plain && !terms.iter().any(Term::is_truth) && self.admits(&term) {
             self.meter.tick(self.bank.rows as u64)?;
             let column = self.column(shape, arguments);
             self.room -= usize::from(self.keep(term.at(cost), &column));
@@ -150,7 +153,7 @@ impl Builder<'_> {
     }
 
     fn admits(&self, term: &Term) -> bool {
-        (!self.recipe.provable_only || term.is_provable())
+        (!self.recipe.provable_only || term.is_provable(&self.recipe.samples.names))
             && Magnitude::of(term, &self.recipe.samples.names).fits_128_bits()
     }
 

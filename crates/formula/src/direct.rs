@@ -15,6 +15,8 @@ use crate::term::{Cost, Priced, Term, cost_of_int, cost_of_listing};
 /// The cheapest terms are compared with all others by `<`.
 const BASIC_TERMS: usize = 10;
 const BASIC_COST: Cost = 4;
+/// What it costs to compare one count with a remainder of another.
+const TRICK: Cost = 20;
 const HASHED_ROWS: usize = 16;
 const MOST_LISTED: usize = 12;
 const LONGEST_TABLE: i64 = 40;
@@ -138,7 +140,11 @@ impl Fit<'_> {
                     let (x, y) = (&self.bank.terms[left as usize], &self.bank.terms[right]);
                     let test = || holding(x.term.with(Binary::Eq, y.term.clone()), holds);
                     // Two involved terms are often equal by chance, so they cost extra.
-                    best.offer(x.cost + y.cost + 1 + 2 * x.cost.saturating_sub(BASIC_COST), test);
+                    let is_trick = x.term.modulus().is_some() != y.term.modulus().is_some()
+                        && [x, y].iter().all(|side| side.term.any(&Term::is_count));
+                    let extra =
+                        2 * x.cost.saturating_sub(BASIC_COST) + TRICK * Cost::from(is_trick);
+                    best.offer(x.cost + y.cost + 1 + extra, test);
                 }
             }
             if group.len() < group.inline_size() {

@@ -8,6 +8,7 @@
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
+mod bands;
 mod bank;
 mod cases;
 mod conditions;
@@ -22,17 +23,20 @@ mod repeats;
 mod rows;
 mod samples;
 mod search;
+mod seeds;
 mod term;
 #[cfg(test)]
 mod tests;
 mod text;
 mod validator;
+mod vocabulary;
 
 use samples::Name;
 pub use samples::Samples;
 pub use search::{Wanted, search};
 use term::Term;
 use text::Rank;
+pub use vocabulary::{Constant, Gives, Helper, Takes, Vocabulary};
 
 /// An expression that is right on every row of some [`Samples`].
 #[derive(Clone, Debug)]
@@ -54,13 +58,30 @@ impl Guess {
         burden(&self.term) <= burden(&self.term.negated())
     }
 
+    /// As a Python expression that spells out the test for a Fibonacci number. `spelling` gives
+    /// what to write for a predefined function.
+    pub fn python(&self, spelling: &dyn Fn(&str) -> String) -> String {
+        python::respelt(&python::spelt_out(&self.term, &self.names).text, spelling)
+    }
+
     /// The Python that says `subject`, such as `loses` or `grundy`, has this value.
-    pub fn claim(&self, subject: &str) -> String {
+    pub fn claim(&self, subject: &str, spelling: &dyn Fn(&str) -> String) -> String {
+        let value = python::python(&self.term, &self.names).at(Rank::Sum);
         match self.term {
-            Term::Truth(true) => subject.to_owned(),
-            Term::Truth(false) => format!("not {subject}"),
-            _ => format!("{subject} == {}", python::python(&self.term, &self.names).at(Rank::Sum)),
+            Term::Truth(true) => spelling(subject),
+            Term::Truth(false) => format!("not {}", spelling(subject)),
+            _ => format!("{} == {}", spelling(subject), python::respelt(&value, spelling)),
         }
+    }
+
+    /// As a term in [`Term::Item`] and these names, if it is over one heap and some of them.
+    fn as_body(&self, names: &[Name]) -> Option<Term> {
+        let place = |own: &Name| match names.iter().position(|name| name.text == own.text) {
+            Some(place) => Term::Name(place),
+            None => Term::Item,
+        };
+        let has_fold = self.term.any(&|term| matches!(term, Term::Fold(_)));
+        (!has_fold).then(|| self.term.applied_to(&Vec::from_iter(self.names.iter().map(place))))
     }
 
     /// C++ source with a function for each named guess. They must come from the same rows.

@@ -3,10 +3,11 @@
 //! This is interval arithmetic for names of at most 10^18 in size and lists of at most 10^6 items.
 //! Floats will do, because every limit below leaves a margin far wider than their rounding.
 
-use crate::fold::{List, Total};
+use crate::fold::{List, Source, Total, View};
 use crate::operator::{Binary, Unary};
 use crate::samples::{Kind, Name};
 use crate::term::Term;
+use crate::vocabulary::Gives;
 
 const LARGEST_INPUT: f64 = 1e18;
 const LONGEST_LIST: f64 = 1e6;
@@ -43,7 +44,9 @@ impl Magnitude {
 
     pub fn of_items(list: &List, names: &[Name]) -> Self {
         match list {
-            List::Slice(name, _) => Self::of_name(&names[*name]),
+            List::Slice(Source { name, view: View::Items | View::Sorted }, _) => {
+                Self::of_name(&names[*name])
+            }
             List::Names(listed) => {
                 listed.iter().map(|&name| Self::of_name(&names[name])).fold(Self::TRUTH, Self::or)
             }
@@ -64,7 +67,13 @@ impl Magnitude {
         }
         let own = match term {
             Term::Int(int) => Self::of_ints([*int]),
-            Term::Truth(_) | Term::Among(..) => Self::TRUTH,
+            Term::Truth(_) | Term::Among(..) | Term::Within(..) => Self::TRUTH,
+            Term::Constant(constant) => Self::of_ints([constant.value]),
+            Term::Call(helper, _) => match helper.gives {
+                Gives::Int => Self::new(true, LARGEST_INPUT),
+                Gives::Truth => Self::TRUTH,
+                Gives::Items => Self::new(false, LONGEST_LIST),
+            },
             Term::Name(name) | Term::Element(name, _) => Self::of_name(&names[*name]),
             Term::Item => item,
             Term::Length(_) => Self::new(false, LONGEST_LIST),
@@ -81,7 +90,7 @@ impl Magnitude {
                 match fold.total {
                     Total::Sum => Self::new(body.signed, body.size * LONGEST_LIST),
                     Total::Xor => body.combined(Binary::Xor, body),
-                    Total::Max | Total::Min => body,
+                    Total::Max | Total::Min | Total::Gcd => body,
                     _ => Self::new(false, LONGEST_LIST),
                 }
             }

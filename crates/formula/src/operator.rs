@@ -17,6 +17,7 @@ pub(crate) enum Unary {
     IsPrime,
     /// Counted with multiplicity.
     PrimeFactors,
+    DistinctPrimes,
     Divisors,
 }
 
@@ -67,6 +68,7 @@ impl Unary {
             Self::IsFibonacci => (lowest_zeckendorf_term(x.checked_abs()?) == x.abs()).into(),
             Self::IsPrime => (prime_exponents(x)?.sum::<i64>() == 1).into(),
             Self::PrimeFactors => prime_exponents(x)?.sum(),
+            Self::DistinctPrimes => prime_exponents(x)?.count() as i64,
             Self::Divisors if x < 1 => 0,
             Self::Divisors => prime_exponents(x)?.map(|exponent| exponent + 1).product(),
         })

@@ -14,7 +14,7 @@ const REPEATS: usize = 3;
 const LONGEST_ALONG_AN_AXIS: i64 = 200;
 
 /// The labels in order, if the table is one run of consecutive values of one int.
-fn sequence(samples: &Samples) -> Option<(i64, &[i64])> {
+pub(crate) fn sequence(samples: &Samples) -> Option<(i64, &[i64])> {
     let [name] = &samples.names[..] else { return None };
     let run = (name.lowest..i64::MAX)
         .zip(&samples.rows)

@@ -3,6 +3,8 @@
 use winnable_core::{Budget, Reservation, Result};
 use winnable_rules::Datum;
 
+use crate::vocabulary::Vocabulary;
+
 /// One value of a row. A string is its code points.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cell {
@@ -44,6 +46,8 @@ pub(crate) struct Name {
     /// The least int or item.
     pub lowest: i64,
     pub may_be_empty: bool,
+    /// Whether it is a constant of the rules, and no part of the position.
+    pub is_parameter: bool,
     /// Whether a string of it fits a C++ `std::string`, a character to a byte.
     pub ascii: bool,
 }
@@ -55,6 +59,7 @@ pub struct Samples {
     pub(crate) labels: Vec<i64>,
     /// Whether the labels are truths, as opposed to numbers.
     pub(crate) truths: bool,
+    pub(crate) vocabulary: Vocabulary,
     memory: Reservation,
 }
 
@@ -65,6 +70,7 @@ impl Samples {
             kind: Kind::Other,
             lowest: i64::MAX,
             may_be_empty: false,
+            is_parameter: false,
             ascii: true,
         };
         Self {
@@ -72,8 +78,16 @@ impl Samples {
             rows: Vec::new(),
             labels: Vec::new(),
             truths,
+            vocabulary: Vocabulary::default(),
             memory: budget.reservation("the table that formulas are tested on"),
         }
+    }
+
+    /// Says that the names from `fields` on are constants, and what else the rules file defines.
+    #[must_use]
+    pub fn in_context(mut self, fields: usize, vocabulary: &Vocabulary) -> Self {
+        self.names.iter_mut().skip(fields).for_each(|name| name.is_parameter = true);
+        Self { vocabulary: vocabulary.clone(), ..self }
     }
 
     pub fn push<'a>(

@@ -11,9 +11,10 @@ use crate::direct::Fit;
 use crate::python::python;
 use crate::rows::MOST_ROWS;
 use crate::samples::Samples;
+use crate::seeds::seeds;
 use crate::term::{Cost, Priced};
 use crate::validator::Validator;
-use crate::{Guess, grammar, repeats};
+use crate::{Guess, repeats};
 
 /// Each effort, with the cost of a formula that is good enough to end the search after it.
 const EFFORTS: [(Effort, Cost); 3] = [
@@ -37,7 +38,10 @@ pub struct Wanted<'a> {
     pub for_proof: bool,
     /// Only linear arithmetic and bit operations.
     pub provable_only: bool,
-    /// The Grundy value of one heap, over one int name, if the game may be a sum of heaps.
+    /// Only the first effort is made, for a formula that is good enough to end the search.
+    pub is_glance: bool,
+    /// The Grundy value of one heap, if the game may be a sum of heaps. The heap is its one name
+    /// that the table does not have.
     pub heap_value: Option<&'a Guess>,
 }
 
@@ -50,6 +54,9 @@ pub fn search(samples: &Samples, wanted: Wanted, budget: &Budget) -> Result<Opti
         && validator.best().is_none()
     {
         return Err(limit);
+    }
+    if wanted.is_glance && validator.best().is_some_and(|best| best.cost > EFFORTS[0].1) {
+        return Ok(None);
     }
     let shortened = budget.unpaused(|| validator.shortened_best(&mut budget.meter()));
     let term = shortened.unwrap_or(validator.best().map(|best| best.term.clone()));
@@ -76,14 +83,15 @@ fn look(
     {
         validator.offer(periodic, &mut budget.meter())?;
     }
-    let heap_values = Vec::from_iter(wanted.heap_value.map(|guess| guess.term.clone().at(4)));
-    let mut seeds = grammar::seeds(samples, &repeats::periods(samples, period), &heap_values);
+    let heap_value = wanted.heap_value.and_then(|guess| guess.as_body(&samples.names));
+    let heap_values = Vec::from_iter(heap_value.map(|body| body.at(4)));
+    let mut seeds = seeds(samples, &repeats::periods(samples, period), &heap_values);
     seeds.sort_by_key(|seed| seed.cost);
     let settled = repetition.and_then(|found| samples.rows[found.preperiod][0].int());
     let mut round = Round { samples, wanted, small, settled, seeds: &seeds, budget };
     // The last effort seldom beats a period that is spelt out, or a search that has failed before.
     let efforts = EFFORTS.len() - usize::from(wanted.for_proof || validator.best().is_some());
-    for &(effort, good_enough) in &EFFORTS[..efforts] {
+    for &(effort, good_enough) in &EFFORTS[..if wanted.is_glance { 1 } else { efforts }] {
         for _ in 0..ROUNDS_PER_EFFORT {
             if validator.bound() == 0 || fitted.is_empty() {
                 return Ok(());

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use crate::bands::Band;
 use crate::fold::Fold;
 use crate::operator::{Binary, Unary};
-use crate::samples::Cell;
+use crate::samples::{Cell, Name};
+use crate::vocabulary::{Constant, Gives, Helper, Takes};
 
 /// Truths are 0 and 1, as in Python. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +32,10 @@ pub(crate) enum Term {
     /// `exceptions.get(key, rule)`, with the key and then the rule.
     Except(Rc<[Term; 2]>, Rc<[(i64, i64)]>),
     Fold(Rc<Fold>),
+    Within(Rc<Term>, Band),
+    Constant(Rc<Constant>),
+    /// A sequence is passed as its [`Term::Name`].
+    Call(Rc<Helper>, Rc<[Term]>),
 }
 
 /// How much a reader has to take in: about 1 for an operator and 2 for a name or a digit.
@@ -111,13 +117,39 @@ impl Term {
 
     pub fn is_truth(&self) -> bool {
         match self {
-            Self::Truth(_) | Self::Among(..) => true,
+            Self::Truth(_) | Self::Among(..) | Self::Within(..) => true,
+            Self::Call(helper, _) => helper.gives == Gives::Truth,
             Self::Unary(op, _) => op.gives_truth(),
             Self::Binary(op, _) => op.gives_truth(),
             Self::If(parts) => parts[1].is_truth() && parts[2].is_truth(),
             Self::Fold(fold) => fold.gives_truth(),
             _ => false,
         }
+    }
+
+    /// Whether this is a number of items.
+    pub fn is_count(&self) -> bool {
+        matches!(self, Self::Length(_)) || matches!(self, Self::Fold(fold) if fold.is_count())
+    }
+
+    pub fn is_residue_of_count(&self) -> bool {
+        self.modulus().is_some() && self.any(&Self::is_count)
+    }
+
+    /// Whether this or any term inside it passes a test, in the bodies of folds too.
+    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || self.children().iter().any(|child| child.any(test))
+            || matches!(self, Self::Fold(fold) if fold.body.any(test))
+    }
+
+    /// Whether it uses the constant or the function of the rules file that has this name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.any(&|term| match term {
+            Self::Constant(constant) => constant.name == name,
+            Self::Call(helper, _) => helper.name == name,
+            _ => false,
+        })
     }
 
     /// The opposite of a truth, with the `not` pushed as far in as it goes.
@@ -149,22 +181,28 @@ impl Term {
         usize::from(own) + self.children().iter().map(Self::negations).sum::<usize>()
     }
 
-    /// Whether this is linear but for bit operations, so that a proof in base 2 can decide it.
-    pub fn is_provable(&self) -> bool {
+    /// Whether a proof may decide this: it is linear but for bit operations, remainders by
+    /// constants, and totals over a tuple.
+    pub fn is_provable(&self, names: &[Name]) -> bool {
         let own = match self {
             Self::Unary(op, _) => {
                 matches!(op, Unary::Not | Unary::Negate | Unary::Abs)
             }
             Self::Binary(Binary::Mul, sides) => matches!(sides[0], Self::Int(_)),
-            Self::Binary(Binary::Div | Binary::Mod, sides) => matches!(sides[1], Self::Int(_)),
+            Self::Binary(Binary::Div | Binary::Mod, sides) => {
+                !sides[1].any(&|term| matches!(term, Self::Item | Self::Fold(_) | Self::Length(_)))
+                    && !sides[1]
+                        .any(&|term| matches!(term, Self::Name(name) if !names[*name].is_parameter))
+            }
             Self::Binary(Binary::Gcd | Binary::ZeckendorfAbove, _) => false,
             Self::Binary(Binary::LeadingDigit | Binary::TrailingZeros | Binary::DigitSum, _) => {
                 false
             }
-            Self::Fold(_) => false,
+            Self::Fold(fold) => fold.is_plain() && fold.body.is_provable(names),
+            Self::Within(..) | Self::Call(..) => false,
             _ => true,
         };
-        own && self.children().iter().all(Self::is_provable)
+        own && self.children().iter().all(|child| child.is_provable(names))
     }
 
     /// The constant that this is a remainder by.
@@ -177,20 +215,38 @@ impl Term {
 
     pub fn children(&self) -> &[Self] {
         match self {
-            Self::Unary(_, inner) | Self::Among(inner, ..) | Self::Table(inner, _) => {
-                std::slice::from_ref(inner)
-            }
+            Self::Unary(_, inner)
+            | Self::Among(inner, ..)
+            | Self::Table(inner, _)
+            | Self::Within(inner, _) => std::slice::from_ref(inner),
             Self::Binary(_, sides) | Self::Except(sides, _) => &**sides,
             Self::If(parts) => &**parts,
+            Self::Call(_, arguments) => arguments,
             _ => &[],
         }
     }
 
     /// The same tree with `arguments[i]` for name `i`.
     pub fn applied_to(&self, arguments: &[Self]) -> Self {
-        let applied = |term: &Self| term.applied_to(arguments);
-        match self {
+        self.with_leaves(&|leaf| match leaf {
             Self::Name(name) => arguments[*name].clone(),
+            other => other.clone(),
+        })
+    }
+
+    /// The same tree with `item` for [`Term::Item`].
+    pub fn at_item(&self, item: &Self) -> Self {
+        self.with_leaves(&|leaf| if *leaf == Self::Item { item } else { leaf }.clone())
+    }
+
+    /// A fold counts as a leaf.
+    fn with_leaves(&self, replace: &dyn Fn(&Self) -> Self) -> Self {
+        let applied = |term: &Self| term.with_leaves(replace);
+        match self {
+            Self::Within(inner, band) => Self::Within(Rc::new(applied(inner)), *band),
+            Self::Call(helper, arguments) => {
+                Self::Call(helper.clone(), arguments.iter().map(applied).collect())
+            }
             Self::Unary(op, inner) => applied(inner).then(*op),
             Self::Binary(op, sides) => Self::Binary(*op, Rc::new(sides.each_ref().map(applied))),
             Self::If(parts) => Self::If(Rc::new(parts.each_ref().map(applied))),
@@ -201,7 +257,7 @@ impl Term {
             Self::Except(parts, exceptions) => {
                 Self::Except(Rc::new(parts.each_ref().map(applied)), exceptions.clone())
             }
-            _ => self.clone(),
+            _ => replace(self),
         }
     }
 
@@ -239,6 +295,14 @@ impl Term {
                 Some(exceptions.iter().find(|exception| exception.0 == key).map_or(rule, |e| e.1))
             }
             Self::Fold(fold) => fold.value(row),
+            Self::Within(inner, band) => Some(band.contains(value(inner)?).into()),
+            Self::Constant(constant) => Some(constant.value),
+            Self::Call(helper, arguments) => match helper.takes {
+                Takes::Sequence(name) => (helper.call)(row[name].items()),
+                Takes::Ints(_) => {
+                    (helper.call)(&arguments.iter().map(value).collect::<Option<Vec<_>>>()?)
+                }
+            },
         }
     }
 

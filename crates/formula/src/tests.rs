@@ -8,7 +8,7 @@ use winnable_rules::Datum;
 
 use crate::samples::{Cell, Kind};
 use crate::term::Term;
-use crate::{Guess, Samples, Wanted, cpp, grammar, python, search};
+use crate::{Constant, Guess, Samples, Vocabulary, Wanted, cpp, grammar, python, search};
 
 fn table(
     names: &[&str],
@@ -25,7 +25,7 @@ fn table(
 
 fn claim(samples: &Samples) -> Option<String> {
     let guess = search(samples, Wanted::default(), &Budget::default()).unwrap();
-    guess.map(|guess: Guess| guess.claim("it"))
+    guess.map(|guess: Guess| guess.claim("it", &str::to_owned))
 }
 
 fn claim_of_sequence(truths: bool, length: i64, label: impl Fn(i64) -> i64) -> Option<String> {
@@ -49,6 +49,15 @@ fn finds_sequences() {
     let triangular_root = |n| (0..).take_while(|k| k * (k + 1) / 2 <= n).last().unwrap();
     let claim = claim_of_sequence(false, 64, triangular_root).unwrap();
     assert_eq!(claim, "it == (isqrt(8 * n + 1) - 1) // 2");
+}
+
+#[test]
+fn finds_bands_that_grow() {
+    let wins = |n: i64| (0..9).any(|k| 18i64.pow(k) < n && n <= 9 * 18i64.pow(k));
+    assert_eq!(
+        claim_of_sequence(true, 8000, |n| wins(n).into()).unwrap(),
+        "it == any(18**k <= n - 1 < 9 * 18**k for k in range((n - 1).bit_length()))"
+    );
 }
 
 #[test]
@@ -77,7 +86,7 @@ fn the_steps_alone_decide_how_far_the_search_goes() {
     let within = |steps: u64| {
         let budget = Budget::default();
         let found = budget.within(steps, || search(&samples, Wanted::default(), &budget));
-        (found.unwrap().flatten().map(|guess| guess.claim("it")), budget.steps())
+        (found.unwrap().flatten().map(|guess| guess.claim("it", &str::to_owned)), budget.steps())
     };
     let (claim, needed) = within(u64::MAX);
     assert!(claim.is_some());
@@ -96,13 +105,15 @@ fn wild_rows(rng: &mut fastrand::Rng) -> Samples {
             ints.map(Datum::Int).into_iter().chain([Datum::Tuple(items), Datum::Str(text)]);
         (values.collect(), 0)
     };
-    table(&["int", "x", "i", "heaps", "s"], false, (0..24).map(row))
+    let constants = vec![Constant { name: "k".into(), value: 7 }];
+    let vocabulary = Vocabulary { constants, classes: vec!["a'b".into()], ..Default::default() };
+    table(&["int", "x", "i", "heaps", "s"], false, (0..24).map(row)).in_context(5, &vocabulary)
 }
 
 /// Seeds of every sort, and random terms over them.
 fn wild_terms(samples: &Samples, rng: &mut fastrand::Rng) -> Vec<Term> {
     let mut terms: Vec<Term> =
-        grammar::seeds(samples, &[], &[]).into_iter().map(|seed| seed.term).collect();
+        crate::seeds::seeds(samples, &[], &[]).into_iter().map(|seed| seed.term).collect();
     rng.shuffle(&mut terms);
     let mut sorts = hashbrown::HashSet::new();
     terms.retain(|term| {
@@ -114,6 +125,14 @@ fn wild_terms(samples: &Samples, rng: &mut fastrand::Rng) -> Vec<Term> {
             other => format!("{other:?}"),
         })
     });
+    let band = crate::bands::Band { ratio: 4, low: 5, high: 8 };
+    terms.extend([0, 1].map(|name| Term::Within(Term::Name(name).into(), band)));
+    let counts = terms.iter().filter(|term| term.is_count());
+    terms.extend(counts.map(|count| count.among(&[0])).collect::<Vec<_>>());
+    terms.push(Term::Name(1).with(
+        crate::operator::Binary::Mod,
+        Term::Constant(samples.vocabulary.constants[0].clone().into()),
+    ));
     let binary = grammar::binary_shapes().into_iter().map(|shape| shape.0);
     let shapes: Vec<_> = grammar::unary_shapes().into_iter().chain(binary).collect();
     for shape in shapes.iter().chain(&shapes) {
@@ -167,9 +186,12 @@ fn output(command: &mut Command) -> Option<String> {
 fn python_and_cpp_agree_with_the_search() {
     let mut rng = fastrand::Rng::with_seed(1);
     let samples = wild_rows(&mut rng);
-    let mut script = "from math import gcd, isqrt\nfrom functools import reduce\n\
+    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../rules/src/lower/library.py");
+    let mut script = format!(
+        "exec(open({library:?}).read())\nfrom math import gcd\nfrom functools import reduce\n\
+        from collections import Counter\nfrom itertools import groupby\nk = 7\n\
         xor = lambda items: reduce(lambda a, b: a ^ b, items, 0)\n"
-        .to_owned();
+    );
     let mut program = String::new();
     let mut main = "#include <cstdio>\nint main() {\n".to_owned();
     for (index, term) in wild_terms(&samples, &mut rng).iter().enumerate() {
@@ -185,10 +207,8 @@ fn python_and_cpp_agree_with_the_search() {
         )
         .unwrap();
         writeln!(script, "f = lambda int, x, i, heaps, s: {python}").unwrap();
-        // These loop as far as their argument.
-        let slow = python.text.contains("in range(1,") || python.text.contains("in range(2,");
-        let rows = samples.rows.iter().enumerate().filter(|(index, _)| !slow || index % 3 < 2);
-        for (row, value) in rows.filter_map(|(_, row)| Some((row, term.value(row)?))) {
+        let rows = samples.rows.iter();
+        for (row, value) in rows.filter_map(|row| Some((row, term.value(row)?))) {
             let arguments = |brackets| {
                 let cells = row.iter().zip(&samples.names);
                 cells

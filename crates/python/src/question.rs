@@ -48,6 +48,7 @@ impl Question {
                 "moves" => question.moves(on),
                 "plies" => question.plies(on),
                 "explain" => question.explain(on),
+                "conjecture" => question.conjecture(on),
                 "position" => question.position(on),
                 _ => return Err(PyTypeError::new_err(format!("there is no option `{name}`"))),
             };

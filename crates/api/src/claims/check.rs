@@ -16,7 +16,7 @@ use crate::{Limits, Question, Rules};
 
 /// Most false claims fail at once, and should not wait for a proof.
 const FIRST_LOOK: Plan = Plan { ends: Ends::Within, rows: 256, steps: SECOND / 8 };
-const TABLE: Plan = Plan { ends: Ends::Exactly, rows: 40_000, steps: SECOND };
+pub(super) const TABLE: Plan = Plan { ends: Ends::Exactly, rows: 40_000, steps: SECOND };
 /// The user chose what `positions()` yields, so all of it is tested unless it seems endless.
 const LISTED: Plan = Plan { rows: 1 << 25, steps: 60 * SECOND, ..TABLE };
 const PROOF_STEPS: u64 = 15 * SECOND;
@@ -115,7 +115,7 @@ fn holds(session: &mut Session, row: &[Datum]) -> Result<bool> {
 
 /// Tests the tables' claim on the table that `checked` stands for.
 pub(super) fn test(tables: TestTables, budget: &Budget) -> Result<(Option<Vec<Datum>>, Covered)> {
-    test_by(tables, if tables.scope.domains.is_some() { TABLE } else { LISTED }, budget)
+    test_by(tables, TABLE, budget)
 }
 
 pub(super) fn test_by(
@@ -123,6 +123,7 @@ pub(super) fn test_by(
     plan: Plan,
     budget: &Budget,
 ) -> Result<(Option<Vec<Datum>>, Covered)> {
+    let plan = if tables.scope.domains.is_some() { plan } else { LISTED };
     let (mut row, mut covered) = scan(tables, plan, budget)?;
     if covered.rows == 0 {
         return Err(nothing_in(&covered));

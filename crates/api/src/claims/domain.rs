@@ -53,6 +53,16 @@ impl Domain {
         }
     }
 
+    /// Whether a table of it can hold values like this one.
+    pub fn contains(&self, value: &Datum) -> bool {
+        match self {
+            Self::Fixed(fixed) => fixed == value,
+            Self::Ints { is_flag: true, .. } => matches!(value.as_int(), Some(0 | 1)),
+            Self::Ints { lowest, .. } => value.as_big().is_some_and(|int| int >= (*lowest).into()),
+            Self::Sequences(sequences) => sequences.contains(value),
+        }
+    }
+
     pub fn given_len(&self) -> Option<u64> {
         match self {
             Self::Fixed(_) => Some(1),

@@ -2,16 +2,20 @@
 
 mod check;
 mod claim_lints;
+mod conjecture;
 mod domain;
 mod findings;
 mod guess;
+mod heap_value;
 mod outliers;
 mod probe;
 mod scope;
 mod sequences;
 mod solved;
 mod test_tables;
+mod vocabulary;
 
+pub(crate) use conjecture::{Answered, Asked, Conjecture, Conjectures, Conjecturing};
 pub use findings::{Certainty, Check, Guess};
 pub use scope::sequences_of;
 pub use sequences::{Items, Order, Sequences};

@@ -138,7 +138,7 @@ fn stops(reached: u64, usual: u64, numbers: &BTreeSet<u64>, most: u64) -> BTreeS
     stops.filter(|&stop| stop > reached).collect()
 }
 
-/// Those with few moves come first. Equal items and palindromes seldom come by chance.
+/// Equal items, few letters and palindromes seldom come by chance.
 fn long(sequences: &Sequences, length: usize, rng: &mut Rng) -> Vec<Datum> {
     let kinds = match &sequences.items {
         Items::Letters(letters) => letters.len() as u64,
@@ -147,6 +147,12 @@ fn long(sequences: &Sequences, length: usize, rng: &mut Rng) -> Vec<Datum> {
     };
     let one = |index: u64| {
         let mut ranks: Vec<_> = (0..length).map(|_| rng.u64(0..kinds)).collect();
+        if matches!(sequences.items, Items::Letters(_)) && index % 4 > 0 {
+            let few = [(); 3].map(|()| rng.u64(0..kinds));
+            ranks
+                .iter_mut()
+                .for_each(|rank| *rank = if kinds > 3 { few[*rank as usize % 3] } else { *rank });
+        }
         match index % 6 {
             0 => ranks.fill(index / 6 % kinds),
             1 => (0..length / 2).for_each(|i| ranks[i] = ranks[length - 1 - i]),

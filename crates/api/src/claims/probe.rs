@@ -84,6 +84,7 @@ impl Probe<'_> {
     }
 
     /// The named letters and one more, unless the rules fail on it or take it for one of them.
+    /// A string of bits stays one.
     fn letters(&mut self, named: &[char]) -> Vec<char> {
         if named.is_empty() {
             let takes_letters =
@@ -91,6 +92,7 @@ impl Probe<'_> {
             return if takes_letters { "abc" } else { "0123456789" }.chars().collect();
         }
         let spare = match named {
+            ['0', '1'] => "",
             _ if named.iter().all(char::is_ascii_digit) => "0123456789",
             _ if named.iter().all(char::is_ascii_lowercase) => "bcdxyz",
             _ => "._#?",
@@ -253,6 +255,9 @@ impl Probe<'_> {
         let ordinary = |domain: &Domain| match domain {
             Domain::Fixed(value) => value.clone(),
             Domain::Ints { lowest, .. } => Datum::Int(lowest.saturating_add(2)),
+            Domain::Sequences(Sequences { items: Items::Letters(none), .. }) if none.is_empty() => {
+                Datum::Str("1".repeat(length))
+            }
             Domain::Sequences(sequences) => sequences.random(length, 3, &mut Rng::with_seed(1)),
         };
         let mut row: Vec<_> = self.domains.iter().map(ordinary).collect();

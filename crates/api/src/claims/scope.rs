@@ -6,11 +6,11 @@ use winnable_core::{Attempt, Budget, Error, Player, Result, Stop};
 use winnable_planner::{Planner, Proofs};
 use winnable_proof::Statement;
 use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Expression, LoadedRules};
+use winnable_rules::{Datum, Expression, LoadedRules, Type};
 
 use super::domain::Domain;
 use super::probe::refine;
-use super::sequences::Sequences;
+use super::sequences::{Items, Sequences};
 use crate::Question;
 use crate::question::{Reading, Setting, assignments};
 use crate::table::{Region, compile, kind_to_prove};
@@ -65,6 +65,21 @@ impl<'a> Scope<'a> {
             rules.require_normal_play("a Grundy value")?;
         }
         Ok(Claim { rules, expression })
+    }
+
+    /// Keeps each string to the letters that the rules name, if they name several. Says whether
+    /// that changed anything.
+    pub fn drop_unnamed_letters(&mut self) -> bool {
+        let mut changed = false;
+        for (domain, name) in self.domains.iter_mut().flatten().zip(self.reading.names) {
+            if let Domain::Sequences(Sequences { items: Items::Letters(letters), .. }) = domain
+                && let Type::Str(text) = self.reading.type_of(name)
+                && (2..letters.len()).contains(&text.alphabet.len())
+            {
+                (*letters, changed) = (text.alphabet.clone(), true);
+            }
+        }
+        changed
     }
 
     /// The columns that are not fixed.

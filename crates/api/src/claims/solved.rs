@@ -1,52 +1,43 @@
 //! A table of solved positions, and the claim that a formula for it makes.
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use winnable_core::{Allowance, Budget, Outcome, Reservation, Result, Score, ValueKind};
-use winnable_formula::{Guess, Samples, Wanted};
-use winnable_planner::{Backend, Planner};
-use winnable_rules::{Datum, Facts, Position};
+use winnable_core::{Budget, Outcome, Reservation, Result, Score, ValueKind};
+use winnable_formula::{Guess, Samples, Vocabulary, Wanted};
+use winnable_rules::{Datum, Facts};
 
 use super::domain::Domain;
+use super::heap_value::heap_value;
 use super::scope::Scope;
 use super::test_tables::{Covered, Ends, Plan, Stage, TestTables};
+use super::vocabulary::vocabulary;
 use crate::limits::SECOND;
 use crate::table::{Flow, Session};
 
-const TABLE: Plan = Plan { ends: Ends::Beyond, rows: 40_000, steps: 3 * SECOND / 2 };
+pub(super) const TABLE: Plan = Plan { ends: Ends::Beyond, rows: 40_000, steps: 3 * SECOND / 2 };
 /// A table shows a period if it is this many times as long as the period and the preperiod.
 const PERIODS_SHOWN: u64 = 8;
 const LONGEST_TABLE: u64 = 1 << 19;
 /// How far from a counterexample rows are added, to show how the values go on there.
 const NEARBY: i64 = 32;
-const SINGLE_HEAPS: i64 = 400;
-const FOR_ONE_HEAP: Allowance = Allowance::at_most(SECOND / 5, 0.1);
 
 /// A claim and its C++.
 #[derive(Clone, Debug)]
 pub(super) struct Formula {
     pub claim: String,
     pub cpp: String,
+    /// Each fact that the claim gives, with its expression.
+    pub values: Vec<(&'static str, String)>,
 }
 
 impl Formula {
-    fn new(scope: &Scope, parts: &[(&str, Guess)]) -> Self {
-        let claim = |(subject, guess): &(&str, Guess)| {
-            // What comes before a bracket is a predefined function, or else a keyword or a method.
-            let claim = guess.claim(&scope.spelling(subject));
-            let spelt = claim.split_inclusive('(').map(|piece| {
-                let called = piece.strip_suffix('(').unwrap_or_default();
-                match called.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_') {
-                    before if before.len() == called.len() || before.ends_with('.') => {
-                        piece.to_owned()
-                    }
-                    before => format!("{before}{}(", scope.spelling(&called[before.len()..])),
-                }
-            });
-            spelt.collect::<String>()
-        };
-        let claims: Vec<_> = parts.iter().map(claim).collect();
-        Self { claim: claims.join(" and "), cpp: Guess::cpp(parts) }
+    fn new(scope: &Scope, parts: &[(&'static str, Guess)]) -> Self {
+        let spelling = |name: &str| scope.spelling(name);
+        let claims = parts.iter().map(|(subject, guess)| guess.claim(subject, &spelling));
+        let values = parts.iter().map(|(subject, guess)| (*subject, guess.python(&spelling)));
+        let claim = claims.collect::<Vec<_>>().join(" and ");
+        Self { claim, cpp: Guess::cpp(parts), values: values.collect() }
     }
 }
 
@@ -55,6 +46,8 @@ pub(super) struct Solved<'a> {
     /// Small ones first.
     rows: Rows,
     pub covered: Covered,
+    vocabulary: Vocabulary,
+    heap_value: OnceCell<Option<Guess>>,
 }
 
 struct Rows {
@@ -90,10 +83,10 @@ impl Rows {
 }
 
 impl<'a> Solved<'a> {
-    pub fn new(tables: TestTables<'a>, budget: &Budget) -> Result<Self> {
+    pub fn new(tables: TestTables<'a>, plan: Plan, budget: &Budget) -> Result<Self> {
         let periods = tables.proofs.0.iter().filter_map(|proved| proved.repetition);
         let shown = periods.map(|known| PERIODS_SHOWN * (known.period + known.preperiod) as u64);
-        let plan = Plan { rows: shown.fold(TABLE.rows, u64::max).min(LONGEST_TABLE), ..TABLE };
+        let plan = Plan { rows: shown.fold(plan.rows, u64::max).min(LONGEST_TABLE), ..plan };
         let (mut rows, mut covered) = tables.run(plan, budget, |stage| {
             let mut rows = Rows::new(budget);
             rows.add(tables.scope, stage).map(|()| ControlFlow::Continue(rows))
@@ -104,7 +97,10 @@ impl<'a> Solved<'a> {
             })?;
         }
         rows.all.sort_by_cached_key(|(row, _)| row.iter().map(size).sum::<i128>());
-        Ok(Self { tables, rows, covered })
+        let typical = rows.all.get(rows.all.len() / 2).map(|(row, _)| &row[..]);
+        let vocabulary =
+            typical.map(|row| vocabulary(tables.scope, row, budget)).unwrap_or_default();
+        Ok(Self { tables, rows, covered, vocabulary, heap_value: OnceCell::new() })
     }
 
     /// Adds a row at which a formula failed, and its neighbours if a proof makes them cheap.
@@ -126,7 +122,9 @@ impl<'a> Solved<'a> {
     }
 
     pub fn formula(&self, wanted: Wanted, budget: &Budget) -> Result<Option<Formula>> {
-        let heap_value = self.heap_value(wanted, budget)?;
+        let heap_value = self.heap_value.get_or_init(|| {
+            heap_value(self.tables.scope, &self.rows.all.first()?.0, &self.vocabulary, budget)
+        });
         let wanted = Wanted { heap_value: heap_value.as_ref(), ..wanted };
         let number = |subject, value: fn(Facts) -> Option<i64>| {
             Ok(self
@@ -166,7 +164,7 @@ impl<'a> Solved<'a> {
         if !parts.is_empty() {
             parts.extend(truth(Outcome::Win)?.map(|guess| ("wins", guess)));
         }
-        parts.sort_by_cached_key(|(subject, guess)| guess.claim(subject).len());
+        parts.sort_by_cached_key(|(subject, guess)| guess.claim(subject, &str::to_owned).len());
         Ok(parts.get(..2).map(|parts| Formula::new(self.tables.scope, parts)))
     }
 
@@ -180,38 +178,13 @@ impl<'a> Solved<'a> {
         let scope = self.tables.scope;
         let varying = scope.varying();
         let names: Vec<_> = varying.iter().map(|&column| scope.columns[column].clone()).collect();
-        let mut samples = Samples::new(&names, truths, budget);
+        let fields = varying.partition_point(|&column| column < scope.reading.names.len());
+        let mut samples = Samples::new(&names, truths, budget).in_context(fields, &self.vocabulary);
         for (row, facts) in &self.rows.all {
             let Some(label) = label(*facts) else { return Ok(None) };
             samples.push(varying.iter().map(|&column| &row[column]), label)?;
         }
         winnable_formula::search(&samples, wanted, budget)
-    }
-
-    /// A formula for the Grundy value of one heap, in case the position is a sum of heaps.
-    fn heap_value(&self, wanted: Wanted, budget: &Budget) -> Result<Option<Guess>> {
-        let rules = &self.tables.scope.rules;
-        let fields = rules.parsed.fields.len();
-        let is_tuple =
-            matches!(self.rows.all.first(), Some((row, _)) if matches!(row[..], [Datum::Tuple(_)]));
-        if fields < 2 && !is_tuple || rules.require_normal_play("a sum").is_err() {
-            return Ok(None);
-        }
-        let mut samples = Samples::new(&[String::new()], false, budget);
-        let mut planner = Planner::new(rules, Backend::Auto, budget);
-        // Any error ends the samples, as the rules may never have been meant for one heap.
-        let _ = budget.within(FOR_ONE_HEAP, || {
-            (0..SINGLE_HEAPS).map(Datum::Int).try_for_each(|heap| {
-                let mut fields = vec![Datum::Int(0); fields];
-                fields[0] = if is_tuple { Datum::Tuple(vec![heap.clone()]) } else { heap.clone() };
-                let position = Position { turn: winnable_core::Player::First, fields };
-                let value = planner.evaluate(ValueKind::Grundy, &position)?;
-                samples.push([&heap], value.grundy.unwrap_or_default() as i64)
-            })
-        });
-        let search =
-            || winnable_formula::search(&samples, Wanted { for_proof: false, ..wanted }, budget);
-        Ok(budget.within(FOR_ONE_HEAP, search).ok().flatten().flatten())
     }
 }
 

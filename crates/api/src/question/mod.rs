@@ -40,6 +40,7 @@ pub struct Question {
     pub(crate) grundy: bool,
     pub(crate) moves: bool,
     pub(crate) plies: bool,
+    pub(crate) conjecture: bool,
     #[doc(hidden)]
     pub explain: bool,
     #[doc(hidden)]
@@ -121,6 +122,12 @@ impl Question {
     /// Asks how the answer was found.
     pub fn explain(self, explain: bool) -> Self {
         Self { explain, ..self }
+    }
+
+    /// Lets `solve` and `run` answer from a formula that is only checked, where no exact method
+    /// answers soon.
+    pub fn conjecture(self, conjecture: bool) -> Self {
+        Self { conjecture, ..self }
     }
 
     /// Chooses how the rules are run.

@@ -1,6 +1,7 @@
 //! `solve`: who wins one position or a sum of them, and how.
 
 mod answer;
+mod conjectured;
 mod explanation;
 mod moves;
 mod solution;
@@ -30,7 +31,7 @@ impl Rules {
         let reading = question.read(&self.parsed, &budget)?;
         let problem = Problem::new(&reading, &budget)?;
         let mut planner = Planner::new(&problem.rules, question.backend.internal(), &budget);
-        Ok(problem.solve(&mut planner, question, &budget)?)
+        Ok(conjectured::solve(self, (&reading, question), &problem, &mut planner, &budget)?)
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use winnable_core::{Outcome, Player};
 
 use super::{Answer, Explanation, Move, Problem, answer_accessors};
+use crate::claims::Conjecture;
 
 /// Who wins a position, and how. It prints as `winnable solve` does, and serializes as its JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +14,8 @@ pub struct Solution {
     #[serde(flatten)]
     pub(crate) answer: Answer,
     method: &'static str,
+    #[serde(flatten)]
+    pub(crate) conjecture: Option<Conjecture>,
     pub(crate) best_move: Option<Move>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) explanation: Option<Explanation>,
@@ -28,7 +31,8 @@ pub struct Solution {
 impl Solution {
     pub(crate) fn new(problem: &Problem, answer: Answer, method: &'static str) -> Self {
         let (described, mover) = (problem.described.clone(), problem.mover);
-        Self { answer, method, best_move: None, explanation: None, over: false, described, mover }
+        let (conjecture, best_move, explanation) = (None, None, None);
+        Self { answer, method, conjecture, best_move, explanation, over: false, described, mover }
     }
 
     answer_accessors!();
@@ -39,7 +43,18 @@ impl Solution {
         self.best_move.as_ref()
     }
 
-    /// `"proof"` if a proof gave the answer, else a name for the search, which may change.
+    /// The formula, if the answer is only a conjecture.
+    pub fn conjecture(&self) -> Option<&str> {
+        self.conjecture.as_ref().map(|conjecture| conjecture.claim.as_str())
+    }
+
+    /// In words, the table on which that formula was checked.
+    pub fn region(&self) -> Option<&str> {
+        self.conjecture.as_ref().map(|conjecture| conjecture.region.as_str())
+    }
+
+    /// `"proof"` or `"conjecture"` if one gave the answer, else a name for the search, which may
+    /// change.
     pub fn method(&self) -> &str {
         self.method
     }
@@ -103,7 +118,10 @@ impl fmt::Display for Solution {
             }
             None => {}
         }
-        self.write_moves(f)?;
+        match &self.conjecture {
+            Some(conjecture) => write!(f, "\n{conjecture}")?,
+            None => self.write_moves(f)?,
+        }
         self.explanation.as_ref().map_or(Ok(()), |explanation| write!(f, "\n{explanation}"))
     }
 }

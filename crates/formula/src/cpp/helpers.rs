@@ -1,7 +1,7 @@
 //! The C++ functions that a formula may call. `INT` stands for the formula's integer type.
 
 /// Each function's name and text. One may call those before it.
-pub(super) const HELPERS: [(&str, &str); 17] = [
+pub(super) const HELPERS: &[(&str, &str)] = &[
     ("absolute", "INT absolute(INT x) { return x < 0 ? -x : x; }"),
     (
         "floor_mod",
@@ -74,6 +74,52 @@ INT lowest_fibonacci(INT x) {
 }",
     ),
     (
+        "distinct_primes",
+        "INT distinct_primes(INT x) {
+    INT count = 0;
+    for (INT p = 2; p <= x / p; p++)
+        if (x % p == 0)
+            for (count++; x % p == 0;) x /= p;
+    return count + (x > 1);
+}",
+    ),
+    (
+        "in_band",
+        "// Whether low * ratio^k <= x < high * ratio^k for some k.
+bool in_band(INT x, INT low, INT high, INT ratio) {
+    while (x >= high) x /= ratio;
+    return x >= low;
+}",
+    ),
+    (
+        "least_missing",
+        "INT least_missing(const std::set<INT>& values, INT x) {
+    while (values.count(x)) x++;
+    return x;
+}",
+    ),
+    (
+        "sorted_copy",
+        "template <class Items> Items sorted_copy(Items items) {
+    std::sort(items.begin(), items.end());
+    return items;
+}",
+    ),
+    (
+        "run_lengths",
+        "// The lengths of the runs of equal items, or only of those of one item.
+template <class Items>
+std::vector<long long> run_lengths(const Items& items, bool only = false, long long item = 0) {
+    std::vector<long long> lengths;
+    for (unsigned i = 0; i < items.size(); i++) {
+        if (only && items[i] != item) continue;
+        if (i == 0 || items[i] != items[i - 1]) lengths.push_back(0);
+        lengths.back()++;
+    }
+    return lengths;
+}",
+    ),
+    (
         "value_at",
         "INT value_at(const std::map<INT, INT>& exceptions, INT key, INT rule) {
     return exceptions.count(key) ? exceptions.at(key) : rule;
@@ -83,7 +129,7 @@ INT lowest_fibonacci(INT x) {
 
 /// What needs each header.
 pub(super) const HEADERS: [(&str, &[&str]); 6] = [
-    ("algorithm", &["std::min", "std::max"]),
+    ("algorithm", &["std::min", "std::max", "std::sort"]),
     ("cmath", &["std::sqrt"]),
     ("map", &["std::map"]),
     ("set", &["std::set"]),

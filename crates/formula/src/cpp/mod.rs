@@ -3,22 +3,34 @@
 //! [`Magnitude`] says where a step could pass 64 bits, and where `/` or `%` could meet a negative
 //! number, which C++ rounds the other way.
 
+mod folds;
 mod helpers;
 
-use crate::fold::{Fold, List, Slice, Total};
+use crate::bands::Band;
+use crate::fold::Fold;
 use crate::magnitude::Magnitude;
 use crate::operator::{Binary, Unary};
 use crate::samples::{Kind, Name};
 use crate::term::Term;
 use crate::text::{Rank, Text, fresh, listed, shared_symbol};
+use crate::vocabulary::{Gives, Helper, Takes};
 use helpers::{HEADERS, HELPERS, RESERVED};
 
 /// One function for each named term, after the headers and helpers that they need.
 pub(crate) fn cpp(functions: &[(&str, &Term)], names: &[Name]) -> String {
     let narrow = functions.iter().all(|(_, term)| Magnitude::of(term, names).fits_64_bits());
     let int = if narrow { "long long" } else { "__int128" };
-    let function = |&(name, term): &(&str, &Term)| Printer::new(names, int).function(name, term);
-    let mut code = functions.iter().map(function).collect::<Vec<_>>().join("\n\n");
+    let mut declarations = Vec::new();
+    let mut function = |&(name, term): &(&str, &Term)| {
+        let mut printer = Printer::new(names, term, int);
+        let function = printer.function(name, term);
+        declarations.extend(printer.declarations);
+        function
+    };
+    let functions: Vec<_> = functions.iter().map(&mut function).collect();
+    declarations.sort_unstable();
+    declarations.dedup();
+    let mut code = [declarations, functions].concat().join("\n\n");
     for (name, helper) in HELPERS.iter().rev() {
         if code.contains(&format!("{name}(")) {
             code = format!("{}\n\n{code}", helper.replace("INT", int));
@@ -31,7 +43,10 @@ pub(crate) fn cpp(functions: &[(&str, &Term)], names: &[Name]) -> String {
 
 struct Printer<'a> {
     names: &'a [Name],
+    whole: &'a Term,
     int: &'static str,
+    /// The constants and the functions of the rules file that it uses.
+    declarations: Vec<String>,
     /// The C++ spelling of each name, and then of each local variable.
     variables: Vec<String>,
     /// What must run before the `return`.
@@ -43,9 +58,10 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(names: &'a [Name], int: &'static str) -> Self {
-        let (variables, statements, folds) = Default::default();
-        let mut printer = Self { names, int, variables, statements, folds, item: None };
+    fn new(names: &'a [Name], whole: &'a Term, int: &'static str) -> Self {
+        let (declarations, variables, statements, folds) = Default::default();
+        let mut printer =
+            Self { names, whole, int, declarations, variables, statements, folds, item: None };
         for name in names {
             let spelling = printer.unused(&name.text);
             printer.variables.push(spelling);
@@ -55,22 +71,26 @@ impl<'a> Printer<'a> {
 
     fn unused(&self, wanted: &str) -> String {
         fresh(wanted, |name| {
-            let helpers = HELPERS.iter().map(|helper| helper.0);
-            let variables = self.variables.iter().map(String::as_str);
-            RESERVED.split(' ').chain(helpers).chain(variables).any(|taken| taken == name)
+            is_reserved(name)
+                || self.variables.iter().any(|it| it == name)
+                || self.whole.mentions(name)
         })
     }
 
-    fn function(mut self, name: &str, term: &Term) -> String {
-        let parameter = |(name, variable): (&Name, &String)| match name.kind {
-            Kind::Int => Some(format!("{} {variable}", self.int)),
-            Kind::Tuple => Some(format!("const std::vector<long long>& {variable}")),
-            Kind::Text if name.ascii => Some(format!("const std::string& {variable}")),
-            Kind::Text => Some(format!("const std::u32string& {variable}")),
+    /// The type that a name is passed as.
+    fn type_of(&self, name: usize) -> Option<&'static str> {
+        match self.names[name].kind {
+            Kind::Int => Some(self.int),
+            Kind::Tuple => Some("const std::vector<long long>&"),
+            Kind::Text if self.names[name].ascii => Some("const std::string&"),
+            Kind::Text => Some("const std::u32string&"),
             Kind::Other => None,
-        };
-        let parameters: Vec<_> =
-            self.names.iter().zip(&self.variables).filter_map(parameter).collect();
+        }
+    }
+
+    fn function(&mut self, name: &str, term: &Term) -> String {
+        let parameter = |name| Some(format!("{} {}", self.type_of(name)?, self.variables[name]));
+        let parameters: Vec<_> = (0..self.names.len()).filter_map(parameter).collect();
         let value = self.term(term);
         let returned = if term.is_truth() { "bool" } else { self.int };
         self.statements.push(format!("return {value};"));
@@ -89,10 +109,13 @@ impl<'a> Printer<'a> {
             Term::Length(name) => {
                 Text::new(Rank::Prefix, format!("({int}){}.size()", self.variables[*name]))
             }
-            Term::Element(name, index @ 0..) => self.element(*name, &index.to_string()),
-            Term::Element(name, index) => {
-                self.element(*name, &format!("{}.size() - {}", self.variables[*name], -index))
+            Term::Element(name, index @ 0..) => {
+                self.element(&self.variables[*name], &index.to_string())
             }
+            Term::Element(name, index) => self.element(
+                &self.variables[*name],
+                &format!("{}.size() - {}", self.variables[*name], -index),
+            ),
             Term::Unary(op, _) => unary(*op, &parts[0]),
             Term::Binary(op, sides) => self.binary(*op, sides, &parts[0], &parts[1]),
             Term::If(_) => {
@@ -115,7 +138,37 @@ impl<'a> Printer<'a> {
                 Text::atom(format!("value_at({map}, {}, {})", parts[0], parts[1]))
             }
             Term::Fold(fold) => self.fold(fold),
+            Term::Within(_, Band { ratio, low, high }) => {
+                Text::atom(format!("in_band({}, {low}, {high}, {ratio})", parts[0]))
+            }
+            Term::Constant(constant) => {
+                let name = fresh(&constant.name, is_reserved);
+                self.declarations.push(format!("const {int} {name} = {};", constant.value));
+                Text::atom(name)
+            }
+            Term::Call(helper, _) => self.call(helper, &parts),
         }
+    }
+
+    /// The function is only declared, as its author has it already.
+    fn call(&mut self, helper: &Helper, arguments: &[Text]) -> Text {
+        let (name, meaning) = match helper.gives {
+            Gives::Items => (format!("{}_count", helper.name), "the length of "),
+            _ => (helper.name.clone(), ""),
+        };
+        let name =
+            fresh(&name, |name| is_reserved(name) || HELPERS.iter().any(|it| name.ends_with(it.0)));
+        let types = match helper.takes {
+            Takes::Ints(count) => vec![self.int; count],
+            Takes::Sequence(sequence) => Vec::from_iter(self.type_of(sequence)),
+        };
+        let (int, types) = (self.int, types.join(", "));
+        self.declarations.push(format!(
+            "{int} {name}({types}); // Yours to add: {meaning}`{}` from the rules.",
+            helper.name
+        ));
+        let arguments: Vec<_> = arguments.iter().map(Text::to_string).collect();
+        Text::atom(format!("{name}({})", arguments.join(", ")))
     }
 
     fn local(&mut self, wanted: &str) -> String {
@@ -125,9 +178,9 @@ impl<'a> Printer<'a> {
     }
 
     /// An item, widened to the formula's type if it is narrower.
-    fn element(&self, name: usize, index: &str) -> Text {
-        let element = format!("{}[{index}]", self.variables[name]);
-        if self.int == "long long" || self.names[name].kind == Kind::Text {
+    fn element(&self, items: &str, index: &str) -> Text {
+        let element = format!("{items}[{index}]");
+        if self.int == "long long" {
             return Text::atom(element);
         }
         Text::new(Rank::Prefix, format!("({}){element}", self.int))
@@ -175,100 +228,10 @@ impl<'a> Printer<'a> {
             }
         }
     }
+}
 
-    /// Works a fold out in a loop ahead of the `return`. That is safe, because a fold cannot fail.
-    fn fold(&mut self, fold: &Fold) -> Text {
-        if let Some((_, value)) = self.folds.iter().find(|(known, _)| known == fold) {
-            return value.clone();
-        }
-        let (head, item) = self.each(&fold.list);
-        let outer = self.item.replace((item, Magnitude::of_items(&fold.list, self.names)));
-        let body = self.term(&fold.body);
-        self.item = outer;
-        let int = self.int;
-        let value = match fold.total {
-            Total::Xor | Total::Sum => {
-                let (name, op) =
-                    if fold.total == Total::Xor { ("nim_sum", '^') } else { ("sum", '+') };
-                let total = self.local(name);
-                self.statements.push(format!("{int} {total} = 0;"));
-                self.statements.push(format!("{head} {total} {op}= {body};"));
-                Text::atom(total)
-            }
-            Total::Max | Total::Min | Total::Distinct => {
-                let set = self.local("values");
-                self.statements.push(format!("std::set<{int}> {set};"));
-                self.statements.push(format!("{head} {set}.insert({body});"));
-                let end = if fold.total == Total::Max { "rbegin" } else { "begin" };
-                match fold.total {
-                    Total::Distinct => Text::new(Rank::Prefix, format!("({int}){set}.size()")),
-                    _ => Text::new(Rank::If, format!("{set}.empty() ? 0 : *{set}.{end}()")),
-                }
-            }
-            Total::Before => {
-                let count = self.local("leading");
-                self.statements.push(format!("{int} {count} = 0;"));
-                self.statements.push(format!("{head} {{ if ({body}) break; {count}++; }}"));
-                Text::atom(count)
-            }
-            Total::Balanced(modulus) => {
-                let [all, bit, ones] = ["balanced", "bit", "ones"].map(|name| self.local(name));
-                self.statements.extend([
-                    format!("bool {all} = true;"),
-                    format!("for (int {bit} = 0; {bit} < 63; {bit}++) {{"),
-                    format!("    {int} {ones} = 0;"),
-                    format!("    {head} {ones} += ({} >> {bit}) & 1;", body.at(Rank::Atom)),
-                    format!("    if ({ones} % {modulus} != 0) {all} = false;"),
-                    "}".into(),
-                ]);
-                Text::atom(all)
-            }
-        };
-        self.folds.push((fold.clone(), value.clone()));
-        value
-    }
-
-    /// The head of a loop over the list, and one item.
-    fn each(&self, list: &List) -> (String, Text) {
-        let (int, x, i) = (self.int, self.unused("x"), self.unused("i"));
-        let size = |name: usize| format!("({int}){}.size()", self.variables[name]);
-        let up = |name, first, step| {
-            format!("for ({int} {i} = {first}; {i} < {}; {i}{step})", size(name))
-        };
-        let down =
-            |name, last| format!("for ({int} {i} = {} - {last}; {i} >= 0; {i} -= 2)", size(name));
-        let at = |name| self.element(name, &i);
-        match *list {
-            List::Slice(name, Slice::Whole) => {
-                (format!("for ({int} {x} : {})", self.variables[name]), Text::atom(&x))
-            }
-            List::Slice(name, Slice::Forwards(skipped)) => (up(name, skipped, " += 2"), at(name)),
-            List::Slice(name, Slice::Backwards(skipped)) => (down(name, skipped + 1), at(name)),
-            List::Names(ref names) => {
-                let items = listed(names.iter().map(|&name| &self.variables[name]));
-                (format!("for ({int} {x} : std::vector<{int}>{{{items}}})"), Text::atom(&x))
-            }
-            List::Gaps(name, floor) => {
-                let before = self.element(name, &format!("{i} - 1"));
-                let gap = format!("{} - ({i} ? {before} : {floor})", at(name));
-                (down(name, 1), Text::new(Rank::Sum, gap))
-            }
-            List::Places(name, item) => {
-                (format!("{} if ({} == {item})", up(name, 0, "++"), at(name)), Text::atom(&i))
-            }
-            List::OddPlaces(name) => {
-                (format!("{} if ({} & 1)", up(name, 0, "++"), at(name)), Text::atom(&i))
-            }
-            List::Bits(name) => {
-                let test = format!("({} >> {i}) & 1", self.variables[name]);
-                (format!("for ({int} {i} = 0; {i} < 63; {i}++) if ({test})"), Text::atom(&i))
-            }
-            List::Mismatches(name) => {
-                let opposite = self.element(name, &format!("{} - 1 - {i}", size(name)));
-                (up(name, 0, "++"), at(name).infix("!=", Rank::Compare, &opposite))
-            }
-        }
-    }
+fn is_reserved(name: &str) -> bool {
+    RESERVED.split(' ').chain(HELPERS.iter().map(|helper| helper.0)).any(|taken| taken == name)
 }
 
 fn unary(op: Unary, argument: &Text) -> Text {
@@ -283,6 +246,7 @@ fn unary(op: Unary, argument: &Text) -> Text {
         Unary::IsFibonacci => "is_fibonacci",
         Unary::IsPrime => "is_prime",
         Unary::PrimeFactors => "prime_factors",
+        Unary::DistinctPrimes => "distinct_primes",
         Unary::Divisors => "divisors",
     };
     Text::atom(format!("{function}({argument})"))

@@ -22,6 +22,8 @@ pub struct Guess {
     cut_short: bool,
     #[serde(skip)]
     conjecture_grounds: Grounds,
+    #[serde(skip)]
+    values: Vec<(&'static str, String)>,
 }
 
 impl Guess {
@@ -36,6 +38,7 @@ impl Guess {
             grounds,
             conjecture_grounds: Grounds::default(),
             cut_short: false,
+            values: Vec::new(),
         }
     }
 
@@ -43,11 +46,15 @@ impl Guess {
         Self { cut_short, ..self }
     }
 
-    pub(in crate::claims) fn checked(Formula { claim, cpp }: Formula, grounds: Grounds) -> Self {
+    pub(in crate::claims) fn checked(
+        Formula { claim, cpp, values }: Formula,
+        grounds: Grounds,
+    ) -> Self {
         Self {
             status: Certainty::Checked,
             claim: Some(claim),
             cpp: Some(cpp),
+            values,
             ..Self::none(grounds)
         }
     }
@@ -59,13 +66,14 @@ impl Guess {
         Self { status: Certainty::Proved, period, preperiod, ..Self::none(grounds) }
     }
 
-    pub(in crate::claims) fn set_claim(&mut self, Formula { claim, cpp }: Formula) {
+    pub(in crate::claims) fn set_claim(&mut self, Formula { claim, cpp, values }: Formula) {
+        self.values = values;
         (self.claim, self.conjecture, self.cpp) = (Some(claim), None, Some(cpp));
     }
 
     pub(in crate::claims) fn set_conjecture(
         &mut self,
-        Formula { claim, cpp }: Formula,
+        Formula { claim, cpp, .. }: Formula,
         grounds: Grounds,
     ) {
         (self.conjecture, self.cpp, self.conjecture_grounds) = (Some(claim), Some(cpp), grounds);
@@ -80,6 +88,13 @@ impl Guess {
     /// have none, if its values have no short formula.
     pub fn claim(&self) -> Option<&str> {
         self.claim.as_deref()
+    }
+
+    /// What the claim equates: `grundy`, `score`, or one or two of `wins`, `loses` and `draws`, each
+    /// with its Python expression. A proved one needs no helper but `xor`, `gcd` and `isqrt`.
+    #[doc(hidden)]
+    pub fn values(&self) -> &[(&'static str, String)] {
+        &self.values
     }
 
     /// A formula that is only checked, beside a proof that has no claim.

@@ -49,14 +49,16 @@ impl Grounds {
         Self { region: Some(scope.described()), method, ..Self::default() }
     }
 
-    pub fn checked(
-        Covered { region, rows, outliers, fault, .. }: &Covered,
-        reason: String,
-    ) -> Self {
+    pub fn table(Covered { region, rows, outliers, .. }: &Covered) -> String {
         let positions = if *rows == 1 { "position" } else { "positions" };
         let beyond: String = outliers.iter().map(|more| format!(", and {more}")).collect();
+        format!("{region} ({rows} {positions}){beyond}")
+    }
+
+    pub fn checked(covered: &Covered, reason: String) -> Self {
+        let fault = &covered.fault;
         Self {
-            region: Some(format!("{region} ({rows} {positions}){beyond}")),
+            region: Some(Self::table(covered)),
             reason: Some(reason),
             method: None,
             fault: fault.as_ref().map(|fault| fault.to_string().replace("\nnote:", ",")),
