@@ -83,7 +83,8 @@ impl Args {
     }
 
     fn total(&self, rules: &Rules, question: &Question, limits: &Limits) -> Result<()> {
-        let (total, report) = rules.total(question, self.sum.as_deref(), limits)?;
+        let (total, report) = rules.reported_total(self.sum.as_deref(), question, limits)?;
+        let total = winnable_api::Value::from(total);
         let value = if self.count { Tally::Count(total) } else { Tally::Sum(total) };
         self.common.print(&Total { value, explanation: explained(question, report) })
     }
@@ -164,13 +165,13 @@ struct Total {
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Tally {
-    Count(i128),
-    Sum(i128),
+    Count(winnable_api::Value),
+    Sum(winnable_api::Value),
 }
 
 impl fmt::Display for Total {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Tally::Count(total) | Tally::Sum(total)) = self.value;
+        let (Tally::Count(total) | Tally::Sum(total)) = &self.value;
         write!(f, "{total}")?;
         self.explanation.as_ref().map_or(Ok(()), |explanation| write!(f, "\n{explanation}"))
     }

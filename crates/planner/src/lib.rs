@@ -3,6 +3,7 @@
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
+mod counting;
 mod entry;
 mod moves;
 pub mod plan;
@@ -17,6 +18,7 @@ mod subject;
 #[cfg(feature = "native")]
 mod total;
 
+pub use counting::Counting;
 pub use entry::Entry;
 pub use planner::{Planner, Report};
 pub use pool::Pool;

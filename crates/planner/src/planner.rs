@@ -7,7 +7,7 @@ use winnable_core::{
     Attempt, Budget, Error, ErrorKind, Evaluation, Player, Refusal, Result, Stop, Trial, ValueKind,
 };
 use winnable_proof::Statement;
-use winnable_rules::{Expression, LoadedRules, MoveLister, Position, Solver};
+use winnable_rules::{Datum, Expression, LoadedRules, MoveLister, Position, Solver};
 
 use crate::plan;
 use crate::proofs::{Proofs, Proved, SharedProofs};
@@ -128,6 +128,13 @@ impl Planner {
         filter: Option<&Expression>,
         term: Option<&Expression>,
     ) -> Result<Option<i128>> {
+        // Native code reads no proof, and a table of splits takes quadratic time.
+        let fields = ranges.iter().map(|range| Datum::Int(*range.end())).collect();
+        if self.rules().form.splits
+            && self.is_proved(ValueKind::Outcome, &Position { turn, fields })
+        {
+            return Ok(None);
+        }
         #[cfg(feature = "native")]
         let total = self.searcher.total(&winnable_native::Tally { turn, ranges, filter, term });
         #[cfg(not(feature = "native"))]

@@ -21,7 +21,7 @@ const LARGEST_POSITION: usize = 1 << 17;
 const TOO_LONG: &str = "the position is too long";
 
 /// A search for a proof. After a pause, calling it again goes on.
-type Prover = Box<dyn FnMut() -> Attempt<Proved>>;
+pub(crate) type Prover = Box<dyn FnMut() -> Attempt<Proved>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Technique {
@@ -80,7 +80,7 @@ impl Technique {
         Ok(statement)
     }
 
-    fn prover(
+    pub fn prover(
         self,
         (rules, statement): (&LoadedRules, &Statement),
         (goal, hint): (ValueKind, Option<&Expression>),

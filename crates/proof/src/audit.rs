@@ -3,7 +3,9 @@
 //! A proof is only as sound as the translation of the rules, which this does not use.
 
 use winnable_core::{Attempt, Budget, ErrorKind, Stop, ValueKind};
-use winnable_rules::{Datum, Evaluated, Expression, Facts, LoadedRules, Machine, Position, Solver};
+use winnable_rules::{
+    BigInt, Datum, Evaluated, Expression, Facts, LoadedRules, Machine, Position, Solver,
+};
 
 use crate::Statement;
 use crate::automaton::Space;
@@ -81,4 +83,16 @@ pub(crate) fn compare_claim(
         Ok(budget.check()?)
     };
     budget.unpaused(|| budget.attempt_within(STEPS, compare)).map(drop)
+}
+
+/// Fails if the interpreter, going through a few rows, finds their total to be other than `counted`.
+pub(crate) fn compare_total(
+    counted: &BigInt,
+    by_rows: impl FnOnce() -> Attempt<Option<BigInt>>,
+    budget: &Budget,
+) -> Attempt<()> {
+    match budget.unpaused(|| budget.attempt_within(STEPS, by_rows))? {
+        Some(total) if total.as_ref() != Some(counted) => Err(mismatch("the first rows")),
+        _ => Ok(()),
+    }
 }

@@ -13,7 +13,7 @@ use crate::translate::Translator;
 use crate::value_automata::{ModeValues, ValueAutomata};
 use crate::winning::MoveSearch;
 use crate::work::{Work, Workspace};
-use crate::{Listing, Naming, Proof, Statement, WinningMoves, audit};
+use crate::{Listing, Naming, Proof, Rows, Statement, Total, WinningMoves, audit};
 
 pub struct AutomaticProof {
     statement: Statement,
@@ -164,6 +164,23 @@ impl Proof for AutomaticProof {
                 self.is_sided,
                 naming,
             ),
+        }
+    }
+
+    fn total(&self, rules: &LoadedRules, rows: &Rows, budget: &Budget) -> Attempt<Total> {
+        let work = Work::new(budget);
+        let total = |automata: &ValueAutomata, space| {
+            rows.total(rules, Some(automata), |fields| self.value(rows.turn, fields), space)
+        };
+        match &self.knowledge {
+            Knowledge::Automata(automata, numeration) => {
+                total(automata, Space { numeration: *numeration, work: &work })
+            }
+            Knowledge::Sequence(sequence) => {
+                let space = Space { numeration: Numeration::BINARY, work: &work };
+                let needs_grundy = rows.facts().any(|fact| fact == Fact::Grundy);
+                total(&sequence.automata(space, needs_grundy)?, space)
+            }
         }
     }
 

@@ -57,7 +57,7 @@ pub(crate) fn decide(
 }
 
 /// `wins`, `grundy` and their kin, at the statement's positions.
-fn facts(
+pub(crate) fn facts(
     translator: &mut Translator,
     opening: &Opening,
     automata: &ValueAutomata,

@@ -19,6 +19,7 @@ mod search;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod total;
 mod translate;
 mod value_automata;
 mod winning;
@@ -30,4 +31,5 @@ pub use period::{Period, PeriodSearch};
 pub use proof::Proof;
 pub use search::ProofSearch;
 pub use statement::{Bound, Statement};
+pub use total::{Column, Rows, Total};
 pub use winning::{WinningMove, WinningMoves};

@@ -3,7 +3,7 @@
 use winnable_core::{Attempt, Budget, Player, Stop};
 use winnable_rules::{Datum, Expression, Facts, LoadedRules};
 
-use crate::{Listing, Naming, WinningMoves};
+use crate::{Listing, Naming, Rows, Total, WinningMoves};
 
 /// The value of every position of a statement, and of every position that play reaches from one.
 pub trait Proof {
@@ -34,6 +34,11 @@ pub trait Proof {
     /// The values as source, for `export`.
     fn listing(&self, _naming: Naming, _budget: &Budget) -> Attempt<Listing> {
         Err(Stop::declined("this kind of proof cannot be printed"))
+    }
+
+    /// The total over a box of rows, whose expressions are compiled into `rules`.
+    fn total(&self, _rules: &LoadedRules, _rows: &Rows, _budget: &Budget) -> Attempt<Total> {
+        Err(Stop::declined("this kind of proof gives no totals"))
     }
 
     /// How it was proved, as in `induction on an automaton of 7 states in base 2`.

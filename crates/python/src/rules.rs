@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 use serde::Serialize;
-use winnable::Row;
+use winnable::{BigInt, Row};
 
 use crate::question::Question;
 use crate::work::{Answer, Limits, exception, json};
@@ -38,8 +39,8 @@ impl Rules {
         limits.run(py, |limits| self.0.table(&question.0, limits)).map(Table)
     }
 
-    fn count(&self, py: Python<'_>, question: &Question, limits: &Limits) -> PyResult<u64> {
-        limits.run(py, |limits| self.0.count(&question.0, limits))
+    fn count(&self, py: Python<'_>, question: &Question, limits: &Limits) -> PyResult<Py<PyAny>> {
+        int(py, &limits.run(py, |limits| self.0.total(None, &question.0, limits))?)
     }
 
     fn sum(
@@ -48,8 +49,8 @@ impl Rules {
         term: &str,
         question: &Question,
         limits: &Limits,
-    ) -> PyResult<i128> {
-        limits.run(py, |limits| self.0.sum(term, &question.0, limits))
+    ) -> PyResult<Py<PyAny>> {
+        int(py, &limits.run(py, |limits| self.0.total(Some(term), &question.0, limits))?)
     }
 
     fn guess(&self, py: Python<'_>, question: &Question, limits: &Limits) -> PyResult<Answer> {
@@ -123,4 +124,9 @@ impl Table {
     fn each<T: Serialize>(&self, py: Python<'_>, part: impl Fn(Row) -> T + Send) -> String {
         py.detach(move || json(&self.0.rows().map(part).collect::<Vec<_>>()))
     }
+}
+
+/// Python limits the length of an int in decimal, but not in hexadecimal.
+fn int(py: Python<'_>, total: &BigInt) -> PyResult<Py<PyAny>> {
+    Ok(py.get_type::<PyInt>().call1((total.to_str_radix(16), 16))?.unbind())
 }

@@ -1,67 +1,200 @@
 //! `--count` and `--sum`, which keep no rows.
+//!
+//! Going through a box takes turns with reading its total off a proof. The proof gets a small
+//! part of the steps that the rows must take at the least, and then of those that they do take.
 
 use std::ops::ControlFlow;
 
-use winnable_core::{Error, Result};
-use winnable_planner::Report;
-use winnable_rules::Datum;
+use winnable_core::{Error, ErrorKind, Refusal, Result, Stop};
+use winnable_planner::{Counting, Report};
+use winnable_proof::{Column, Rows, Total};
+use winnable_rules::{BigInt, Datum};
 
+use super::layout::Axis;
 use super::region::Region;
 use super::session::Session;
 use crate::{Limits, Question, Rules};
 
+/// The steps of the first turn of the rows: for each of them, and at the least.
+const STEPS_FOR_A_ROW: u64 = 32;
+const FIRST_TURN: u64 = 1 << 22;
+
+/// Before that, a proof gets a step for this many rows.
+const ROWS_FOR_A_STEP: u64 = 8;
+
+/// No proof is found in fewer steps.
+const SHORTEST_PROOF: u64 = 1 << 16;
+
+/// Most proofs are found within a turn of this many steps, so they get less of a longer one.
+const LONG_TURN: u64 = 1 << 28;
+
 impl Rules {
-    /// Counts the rows that [`Rules::table`] would have.
+    /// Counts the rows that [`Rules::table`] would have. [`Rules::total`] goes past 64 bits.
     pub fn count(&self, question: &Question, limits: &Limits) -> crate::Result<u64> {
-        let (count, _) = self.total(question, None, limits)?;
-        Ok(u64::try_from(count).expect("rows are counted one by one"))
+        Ok(narrowed(self.total(None, question, limits)?)?)
     }
 
-    /// Adds up an expression over the rows that [`Rules::table`] would have.
+    /// Adds up an expression over the rows that [`Rules::table`] would have. [`Rules::total`] goes
+    /// past 128 bits.
     pub fn sum(&self, term: &str, question: &Question, limits: &Limits) -> crate::Result<i128> {
-        Ok(self.total(question, Some(term), limits)?.0)
+        Ok(narrowed(self.total(Some(term), question, limits)?)?)
+    }
+
+    /// [`Rules::sum`], or without a term [`Rules::count`], as an int of any size.
+    ///
+    /// ```
+    /// # use winnable_api as winnable;
+    /// use winnable::{Limits, Question, Rules};
+    ///
+    /// let rules = Rules::parse("def moves(n):\n    yield from range(max(n - 2, 0), n)")?;
+    /// let question = Question::new().range("n", 1..=10_i64.pow(18)).filter("loses");
+    /// let total = rules.total(Some("n * n"), &question, &Limits::default())?;
+    /// assert_eq!(total.to_string(), "111111111111111111277777777777777777611111111111111111");
+    /// # Ok::<(), winnable::Error>(())
+    /// ```
+    pub fn total(
+        &self,
+        term: Option<&str>,
+        question: &Question,
+        limits: &Limits,
+    ) -> crate::Result<BigInt> {
+        Ok(self.reported_total(term, question, limits)?.0)
     }
 
     #[doc(hidden)]
-    pub fn total(
+    pub fn reported_total(
         &self,
-        question: &Question,
         term: Option<&str>,
+        question: &Question,
         limits: &Limits,
-    ) -> Result<(i128, Report)> {
+    ) -> Result<(BigInt, Report)> {
         let budget = limits.start();
         let terms = Vec::from_iter(term.map(|text| ("--sum", text.to_owned())));
         let mut region = Region { terms, ..Region::new(self, question, &budget)? };
         region.ignore_order();
-        let (mut total, mut index) = (0, 0);
+        let (mut total, mut index) = (BigInt::ZERO, 0);
         let last = region.slices(|session, row, axes| {
-            if let Some(ranges) = region.int_ranges() {
-                let (filter, term) = (session.filter.as_ref(), session.terms.first());
-                let rows = (session.turn(), &ranges[..]);
-                if let Some(sum) = session.planner.total(rows, filter, term)? {
-                    total = added(total, Some(sum))?;
-                    return Ok(ControlFlow::Continue(()));
-                }
-            }
-            let mut add = |session: &mut Session, _, row: &[Datum]| {
-                let term = session.term(0, row)?.unwrap_or(Datum::Int(1));
-                let not_int = || Error::input(format!("--sum adds ints, but got {term}"));
-                let term = match term.as_int() {
-                    Some(int) => Some(int.into()),
-                    None => term.as_big().ok_or_else(not_int)?.try_into().ok(),
-                };
-                total = added(total, term)?;
-                Ok(ControlFlow::Continue(()))
-            };
-            region.walk_slice(session, row, axes, &mut index, &mut add)
+            let (region, row, index) = (&region, row.to_vec(), &mut index);
+            let sum = Some(BigInt::ZERO).filter(|_| region.int_ranges().is_none());
+            total += Slice { region, session, row, axes, index, sum }.total()?;
+            Ok(ControlFlow::Continue(()))
         })?;
         Ok((total, last.planner.report()))
     }
 }
 
-fn added(total: i128, term: Option<i128>) -> Result<i128> {
-    term.and_then(|term| total.checked_add(term)).ok_or_else(|| {
-        Error::input("overflow: this sum does not fit in 128 bits")
-            .with_help("reduce each term with `%`")
-    })
+fn narrowed<T: TryFrom<BigInt>>(total: BigInt) -> Result<T> {
+    let message =
+        format!("overflow: the total, {total}, does not fit in {} bits", 8 * size_of::<T>());
+    T::try_from(total).map_err(|_| Error::input(message).with_help("`Rules::total` has no bound"))
+}
+
+/// The rows in which only fields vary.
+struct Slice<'s> {
+    region: &'s Region<'s>,
+    session: &'s mut Session,
+    /// The next row, and its index.
+    row: Vec<Datum>,
+    axes: &'s [Axis],
+    index: &'s mut u64,
+    /// The total of the rows before it, once it is known that native code will not add them up.
+    sum: Option<BigInt>,
+}
+
+impl Slice<'_> {
+    fn total(mut self) -> Result<BigInt> {
+        if self.region.layout.listed || self.axes.is_empty() {
+            return self.walk();
+        }
+        let width = |axis: &Axis| axis.range.end().abs_diff(*axis.range.start()).saturating_add(1);
+        let rows = self.axes.iter().map(width).fold(1, u64::saturating_mul);
+        let (budget, mut counting) = (self.region.budget, Counting::new(self.as_box()));
+        let mut for_proof = rows / ROWS_FOR_A_STEP;
+        let mut for_rows = rows.saturating_mul(STEPS_FOR_A_ROW).max(FIRST_TURN);
+        let refusal = loop {
+            let count = || self.session.planner.total_by_proof(&mut counting);
+            let counted =
+                (for_proof >= SHORTEST_PROOF).then(|| budget.attempt_within(for_proof, count));
+            match counted.unwrap_or(Ok(None)) {
+                Ok(Some(Total::Sum(sum))) => return Ok(sum),
+                Ok(Some(Total::FailsAt(values))) => {
+                    self.evaluate(values)?;
+                    break Refusal::new("an expression may fail");
+                }
+                Ok(None) => {}
+                Err(Stop::Declined(refusal)) => break refusal,
+                Err(Stop::Limit(limit)) if limit.kind() == ErrorKind::MemoryLimit => {
+                    break Refusal::new(limit.message());
+                }
+                Err(Stop::Limit(limit)) => return Err(limit),
+            }
+            for_proof = match budget.within(for_rows, || self.walk()) {
+                Ok(Some(sum)) => return Ok(sum),
+                Ok(None) => for_rows / if for_rows <= LONG_TURN { 4 } else { 16 },
+                // The proof is the last resort. Should it be declined, the rows fail once more.
+                Err(limit) if limit.kind() == ErrorKind::MemoryLimit => u64::MAX,
+                Err(error) => return Err(error),
+            };
+            for_rows = for_rows.saturating_mul(4);
+        };
+        drop(counting);
+        self.walk().map_err(|error| match error.is_limit() {
+            true => error.note(format!("no proof gives the total: {refusal}")),
+            false => error,
+        })
+    }
+
+    fn as_box(&self) -> Rows {
+        let column = |(index, value): (usize, &Datum)| match self
+            .axes
+            .iter()
+            .find(|axis| axis.column == index)
+        {
+            Some(axis) => Column::Range(axis.range.clone()),
+            None => Column::Fixed(value.clone()),
+        };
+        let reading = &self.region.reading;
+        Rows {
+            over_inputs: reading.uses_start,
+            columns: self.row[..reading.names.len()].iter().enumerate().map(column).collect(),
+            turn: self.session.turn(),
+            filter: self.session.filter.clone(),
+            term: self.session.terms.first().cloned(),
+        }
+    }
+
+    /// Goes through the rows. After a pause, the same call goes on.
+    fn walk(&mut self) -> Result<BigInt> {
+        let Self { region, session, row, axes, index, sum } = self;
+        if let Some(ranges) = region.int_ranges().filter(|_| sum.is_none()) {
+            let (filter, term) = (session.filter.as_ref(), session.terms.first());
+            if let Some(sum) = session.planner.total((session.turn(), &ranges), filter, term)? {
+                return Ok(sum.into());
+            }
+        }
+        let sum = sum.get_or_insert_default();
+        let _ = region.walk_slice(session, row, axes, index, &mut |session, _, row| {
+            add_term(sum, session, row).map(ControlFlow::Continue)
+        })?;
+        Ok(sum.clone())
+    }
+
+    /// Gives the error of one row, if it has one.
+    fn evaluate(&mut self, values: Vec<Datum>) -> Result<()> {
+        let mut row = [&values[..], &self.row[values.len()..]].concat();
+        let mut add = |session: &mut Session, _, row: &[Datum]| {
+            add_term(&mut BigInt::default(), session, row).map(ControlFlow::Continue)
+        };
+        self.region.walk_slice(self.session, &mut row, &[], &mut 0, &mut add).map(drop)
+    }
+}
+
+fn add_term(sum: &mut BigInt, session: &mut Session, row: &[Datum]) -> Result<()> {
+    let term = session.term(0, row)?.unwrap_or(Datum::Int(1));
+    let not_int = || Error::input(format!("--sum adds ints, but got {term}"));
+    match term.as_int() {
+        Some(int) => *sum += int,
+        None => *sum += term.as_big().ok_or_else(not_int)?,
+    }
+    Ok(())
 }

@@ -103,6 +103,12 @@ impl Space<'_> {
         vars.iter().map(|&var| self.fix_least(&mut set, var)).collect::<Attempt<_>>().map(Some)
     }
 
+    /// The first member of a set that is not empty, in the order of its tracks.
+    pub fn first(self, set: &Automaton) -> Attempt<Point> {
+        let mut rest = set.clone();
+        set.vars.iter().map(|&var| self.fix_least(&mut rest, var)).collect()
+    }
+
     fn fix_least(self, set: &mut Automaton, var: Var) -> Attempt<u64> {
         let least = self.shortest(&self.project(set, &[var])?)?.expect("the set has a member")[0];
         *set = self.fix(set, &[var], &[least])?;

@@ -7,6 +7,7 @@
 //! Every automaton here is minimal, accepts only well-spelt words, and ignores leading zeros.
 
 mod arithmetic;
+mod counting;
 mod members;
 mod numeration;
 mod operations;

@@ -16,6 +16,9 @@ use crate::logic::Formula;
 /// The largest modulus of a bit statistic, and the largest bit count that one may be compared with.
 const LARGEST: i64 = 8;
 
+/// A statistic of an int below two to this power can be taken one value at a time.
+const MOST_BITS: i64 = 72;
+
 /// The bit length or the bit count of an int from 0 up, plus a constant.
 #[derive(Clone, PartialEq)]
 pub(crate) struct BitStatistic {
@@ -131,6 +134,26 @@ impl Translator<'_> {
         };
         let vars = self.logic.names(std::slice::from_ref(&statistic.of));
         Ok(Formula::member(self.space.build(&vars, 0, step, |count| count == wanted)?))
+    }
+
+    /// Each value that the statistic may have here, if its int has a bound.
+    pub(super) fn few_counts(
+        &mut self,
+        statistic: &BitStatistic,
+    ) -> Attempt<Option<Vec<(Formula, Case)>>> {
+        if self.is_possible(&Linear::default().offset(1 << MOST_BITS).at_most(&statistic.of))? {
+            return Ok(None);
+        }
+        let mut cases = Vec::new();
+        for wanted in 0..=MOST_BITS {
+            let guard = self.counts(statistic, |count| count.min(wanted + 1), wanted)?;
+            cases.push((guard, Case::int((wanted + statistic.offset).into())));
+            let least = if statistic.is_length { 1 << wanted } else { (2 << wanted) - 1 };
+            if !self.is_possible(&Linear::default().offset(least).at_most(&statistic.of))? {
+                break;
+            }
+        }
+        Ok(Some(cases))
     }
 
     fn residue(&mut self, statistic: &BitStatistic, modulus: i64) -> Attempt<Symbolic> {

@@ -241,16 +241,43 @@ impl Translator<'_> {
         values: &[Ground],
         facts: Vec<(Fact, Symbolic)>,
     ) -> Attempt<Formula> {
-        self.facts = facts;
+        Ok(context.and(&self.truth_of(context, expression, turn, values, facts)?))
+    }
+
+    /// Where an expression is truthy. The formula means nothing outside `context`.
+    pub fn truth_of(
+        &mut self,
+        context: &Formula,
+        expression: &Expression,
+        turn: Player,
+        values: &[Ground],
+        facts: Vec<(Fact, Symbolic)>,
+    ) -> Attempt<Formula> {
         let mut truth = false.into();
-        self.run(context, self.span_of(expression.function), |this| {
-            let arguments =
-                [vec![Value::int(turn as i64).into()], this.symbolics(values)?].concat();
-            let value = this.inline(expression.function, &arguments, None)?;
+        self.with_value(context, expression, turn, values, facts, |this, value| {
             truth = this.truth(&value)?;
             Ok(value)
         })?;
-        Ok(context.and(&truth))
+        Ok(truth)
+    }
+
+    pub(super) fn with_value(
+        &mut self,
+        context: &Formula,
+        expression: &Expression,
+        turn: Player,
+        values: &[Ground],
+        facts: Vec<(Fact, Symbolic)>,
+        read: impl FnOnce(&mut Self, Symbolic) -> Attempt<Symbolic>,
+    ) -> Attempt<()> {
+        self.facts = facts;
+        let job = |this: &mut Self| {
+            let arguments =
+                [vec![Value::int(turn as i64).into()], this.symbolics(values)?].concat();
+            let value = this.inline(expression.function, &arguments, None)?;
+            read(this, value)
+        };
+        self.run(context, self.span_of(expression.function), job).map(drop)
     }
 
     /// A label, where `point` pins down every variable. `None` if it cannot be shown.

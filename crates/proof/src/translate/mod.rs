@@ -20,6 +20,7 @@ mod iteration;
 mod mutation;
 mod operation;
 mod path;
+mod polynomial;
 mod rearrangement;
 mod statement;
 mod summary;
@@ -31,6 +32,7 @@ use winnable_rules::{LoadedRules, Machine};
 
 pub(crate) use entry::{Ground, Yield};
 use path::{Exit, Path};
+pub(crate) use polynomial::Polynomial;
 pub(crate) use value::Symbolic;
 use value::{Case, DEEPEST_VALUE, too_nested};
 
@@ -93,6 +95,8 @@ pub(crate) struct Translator<'a> {
     /// How many loops are being summed up.
     open_loops: usize,
     statements: usize,
+    /// Whether a product of two ints is a [`Polynomial`].
+    expands_products: bool,
 }
 
 impl<'a> Translator<'a> {
@@ -115,6 +119,7 @@ impl<'a> Translator<'a> {
             value_depth: 0,
             open_loops: 0,
             statements: 0,
+            expands_products: false,
         })
     }
 

@@ -126,6 +126,7 @@ impl Translator<'_> {
         }
         let rules = [
             Self::join_appended,
+            Self::on_polynomials,
             Self::arithmetic,
             Self::on_squares,
             Self::on_bits,
@@ -167,6 +168,7 @@ impl Translator<'_> {
     pub(super) fn narrow(&mut self, case: &Case) -> Attempt<Option<Vec<(Formula, Case)>>> {
         let (tag, items) = match case {
             Case::Int(form) => return self.few_values(form, FEW),
+            Case::BitStatistic(statistic) => return self.few_counts(statistic),
             Case::Items(tag, items) => (*tag, items),
             _ => return Ok(None),
         };

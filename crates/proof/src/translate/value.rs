@@ -9,6 +9,7 @@ use winnable_rules::runtime::{Tag, Value};
 use super::bits::BitStatistic;
 use super::golden::Squares;
 use super::operation::Operation;
+use super::polynomial::Polynomial;
 use super::untranslatable;
 use crate::linear::Linear;
 use crate::logic::Formula;
@@ -63,6 +64,7 @@ pub(crate) enum Case {
     /// Ints that have no automaton themselves, though some uses of them do.
     Squares(Squares),
     BitStatistic(BitStatistic),
+    Polynomial(Polynomial),
     /// A start, a stop and a step.
     Range(Linear, Linear, i64),
     /// A tuple, or what a list, a set or an iterator holds at one moment. A set was built by
