@@ -4,8 +4,10 @@ From AtCoder ABC354 E. Whoever cannot move loses. The deck is a constant, and a 
 bit mask of the cards that are left.
 
     winnable solve remove_pairs.py 'CARDS=(1,9),(2,5),(4,9),(1,4),(2,5)'
+    winnable run remove_pairs.py judge/remove-pairs.in
 """
 from itertools import combinations
+from random import randint
 
 CARDS = ((1, 9), (2, 5), (4, 9), (1, 4), (2, 5))
 
@@ -26,3 +28,17 @@ def moves(left):
         both = 1 << i | 1 << j
         if left & both == both:
             yield named((i + 1, j + 1), left ^ both)
+
+
+def main():
+    n = int(input())
+    cards = [tuple(map(int, input().split())) for _ in range(n)]
+    print("Takahashi" if wins(CARDS=cards) else "Aoki")
+
+
+def generate(size):
+    n = randint(1, min(size, 18))
+    faces = randint(1, n)
+    print(n)
+    for _ in range(n):
+        print(randint(1, faces), randint(1, faces))

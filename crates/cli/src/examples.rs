@@ -18,9 +18,9 @@ macro_rules! gallery {
 
 /// Each name with its source, the simplest first.
 const GALLERY: &[(&str, &str)] = gallery![
-    "nim" "subtraction" "wythoff" "misere_nim" "nim_heaps" "fibonacci_nim" "chomp" "kayles"
-    "grundys_game" "tic_tac_toe" "cat_and_mouse" "coin_row" "dots_and_boxes" "add_or_multiply"
-    "divisor_cards" "remove_pairs"
+    "nim" "subtraction" "wythoff" "misere_nim" "nim_heaps" "take" "fibonacci_nim" "chomp"
+    "kayles" "grundys_game" "tic_tac_toe" "cat_and_mouse" "coin_row" "dots_and_boxes"
+    "add_or_multiply" "divisor_cards" "remove_pairs"
 ];
 
 #[derive(clap::Args)]

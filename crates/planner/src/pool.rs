@@ -94,6 +94,10 @@ impl<T> Pool<T> {
         self.open.get(self.latest)
     }
 
+    pub fn latest_mut(&mut self) -> Option<&mut T> {
+        self.open.get_mut(self.latest).map(|(_, kept)| kept)
+    }
+
     pub fn into_latest(mut self) -> Option<T> {
         (self.latest < self.open.len()).then(|| self.open.swap_remove(self.latest).1)
     }

@@ -41,6 +41,20 @@ impl Queries {
         self.pool.latest().map(|(_, asking)| asking.planner.report())
     }
 
+    /// The fields before and after a winning move, if the position that was asked last has one.
+    pub fn winning_move(&mut self) -> Result<Option<[Vec<Datum>; 2]>> {
+        let Some(Asking { planner, position, .. }) = self.pool.latest_mut() else {
+            return Ok(None);
+        };
+        if planner.evaluate(ValueKind::Outcome, position)?.outcome != Outcome::Win {
+            return Ok(None);
+        }
+        let step = planner.best_move(std::slice::from_ref(position))?;
+        let after =
+            step.into_iter().flat_map(|step| step.choice.parts).map(|part| part.fields).max();
+        Ok(after.map(|after| [position.fields.clone(), after]))
+    }
+
     fn answer(
         &mut self,
         asked: Asked,

@@ -119,7 +119,7 @@ impl Sequences {
     }
 
     /// The one whose items have these ranks among `kinds` of them.
-    pub(super) fn spelt(&self, ranks: &[u64], kinds: u64) -> Datum {
+    pub fn spelt(&self, ranks: &[u64], kinds: u64) -> Datum {
         let lowest = match &self.items {
             Items::Letters(letters) => {
                 return Datum::Str(ranks.iter().map(|&rank| letters[rank as usize]).collect());

@@ -10,17 +10,28 @@ use winnable_api::Result;
 use winnable_api::judge::Game;
 use winnable_api::table::Region;
 use winnable_core::text::normalize;
-use winnable_core::{Budget, Error};
+use winnable_core::{Budget, Error, Source};
 
-use super::{Answers, ContestInputs, Report, RulesInputs, Stress};
+use super::rules::columns;
+use super::{
+    Answers, ContestInputs, Drawn, Referees, Report, RulesInputs, Scripts, SequenceRows, Stress,
+};
 use crate::Status;
 use crate::common::{Common, seconds};
 use crate::question::QuestionArgs;
 
 const EXAMPLES: &str = r"Examples:
+  winnable stress take.py -- ./a.out
   winnable stress add-or-multiply -- ./a.out
   winnable stress wythoff.py a=0..1e9 b=0..1e9 --input '{a} {b}' --answers 1,0 -- python3 mine.py
   winnable stress nim_heaps.py --input '{len(heaps)}\n{heaps}' --batch 10 --save tests";
+
+const HOW_TO_GENERATE: &str = "add a function that prints one input, such as
+    from random import randint
+    def generate(size):
+        n = randint(1, size)
+        print(n)
+        print(*[randint(1, size) for _ in range(n)])";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args(|arg| match arg.get_id().as_str() {
@@ -51,6 +62,9 @@ pub(crate) struct Args {
     /// How many inputs to try [default: 2000], or to save [default: 50]
     #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]
     cases: Option<usize>,
+    /// The largest size for `generate`, or for the tuples and strings that are made [default: 10000]
+    #[arg(long, value_name = "N", value_parser = size)]
+    size: Option<u64>,
     /// Chooses the random inputs
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -86,10 +100,14 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 }
 
 impl Args {
-    fn contest(&self, game: Game, budget: &Budget) -> Result<Report> {
+    fn describes_inputs(&self) -> bool {
         let texts = [&self.filter, &self.input, &self.expect].into_iter().any(Option::is_some);
         let answers = self.answers.is_some() || self.grundy || self.batch.is_some();
-        if texts || answers || !self.question.values.is_empty() {
+        texts || answers || !self.question.values.is_empty()
+    }
+
+    fn contest(&self, game: Game, budget: &Budget) -> Result<Report> {
+        if self.describes_inputs() || self.size.is_some() {
             let help =
                 format!("for other formats or ranges, start from `winnable examples {game}`");
             let message = format!("{game} takes its inputs and answers from its judge");
@@ -100,6 +118,21 @@ impl Args {
 
     fn rules(&self, budget: &Budget) -> Result<Report> {
         let rules = self.question.load(&self.common.limits())?;
+        let [has_main, has_generate] = ["main", "generate"].map(|it| rules.parsed.has_script(it));
+        if has_generate && !self.describes_inputs() {
+            let scripts = Scripts::new(&rules.parsed, budget)?;
+            return Ok(self
+                .options()
+                .run(Drawn::new(scripts, self.size, self.seed, budget), budget)?);
+        } else if has_main && !self.describes_inputs() {
+            let file = rules.parsed.source.name();
+            return Err(Error::input(format!(
+                "{file} has a `main`, but no `generate` to make its inputs"
+            ))
+            .note("ranges, --input and --answers can describe simple inputs instead")
+            .with_help(HOW_TO_GENERATE)
+            .into());
+        }
         let mut question = self.question.question();
         question.filter.clone_from(&self.filter);
         let answers = match (&self.answers, &self.expect) {
@@ -109,7 +142,22 @@ impl Args {
             _ => Answers::Usual,
         };
         let region = Region::new(&rules, &question, budget)?;
-        Ok(self.options().run(RulesInputs::new(region, self.input.as_deref(), answers)?, budget)?)
+        let columns = columns(&region)?;
+        let referees = Referees::new(region, self.input.as_deref(), answers)?;
+        Ok(match columns {
+            Some(columns) => {
+                let rows = SequenceRows::new(referees, columns);
+                self.options().run(Drawn::new(rows, self.size, self.seed, budget), budget)?
+            }
+            None if self.size.is_some() => {
+                return Err(Error::input("--size has no effect on ranges or on `positions()`")
+                    .with_help(
+                        "`generate` makes the inputs if no value, template or answer is given",
+                    )
+                    .into());
+            }
+            None => self.options().run(RulesInputs::new(referees)?, budget)?,
+        })
     }
 
     fn options(&self) -> Stress<'_> {
@@ -135,6 +183,12 @@ fn words(text: &str) -> Result<Words, String> {
         return Ok(Words(words));
     }
     Err("expected two or three words with commas between them, such as Alice,Bob".into())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let size = winnable_rules::constant_expression(Source::new("--size", text), &Budget::default());
+    let size = size.ok().and_then(|size| size.as_int()).filter(|size| (1..=1 << 62).contains(size));
+    size.map(|size| size as u64).ok_or_else(|| "expected a positive int, such as 50 or 1e9".into())
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {

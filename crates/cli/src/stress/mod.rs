@@ -1,11 +1,12 @@
 //! `stress`: runs a user's solution on inputs from small to large, against the exact answers.
 //!
 //! A [`Subject`] knows one problem's inputs. This module runs them in order and stops at the first
-//! failure. One among the small inputs, which are enumerated by size, is the smallest already. Any
-//! other is shrunk.
+//! failure. One among small inputs that are listed by size is the smallest already. Any other is
+//! shrunk.
 
 pub(crate) mod command;
 mod contest;
+mod drawn;
 mod process;
 mod report;
 mod rules;
@@ -22,9 +23,10 @@ use fastrand::Rng;
 use winnable_core::{Budget, Error, Outcome, Result};
 
 pub(crate) use contest::ContestInputs;
+pub(crate) use drawn::{Drawn, Scripts};
 use process::Program;
-pub(crate) use report::{Report, Status};
-pub(crate) use rules::{Answers, RulesInputs};
+pub(crate) use report::{Caveat, Report, Status};
+pub(crate) use rules::{Answers, Referees, RulesInputs, SequenceRows};
 use save::Folder;
 pub(crate) use signals::catch_signals;
 use trial::{Fault, Trial};
@@ -36,6 +38,9 @@ const DEFAULT_SAVED: usize = 50;
 pub(crate) trait Subject {
     type Case: Clone;
     type Edit;
+
+    /// Whether no smaller input is missing from the small ones.
+    const LISTS_SMALL_INPUTS: bool = true;
 
     /// Every input and `true`, if there are at most `count`. Else up to half that many of the
     /// smallest, and `false`. They come in order of size.
@@ -60,12 +65,12 @@ pub(crate) trait Subject {
     fn reason(&mut self, case: &Self::Case) -> Result<String>;
 
     /// A likely cause of a wrong output that is not the program's fault.
-    fn advice(&self, _output: &str) -> Option<String> {
+    fn advice(&self, _case: &Self::Case, _output: &str) -> Option<String> {
         None
     }
 
-    /// Where the inputs stop, if that is short of those that the user asked for.
-    fn caveat(&self) -> Option<String> {
+    /// What a pass does not show.
+    fn caveat(&self) -> Option<Caveat> {
         None
     }
 }
@@ -119,7 +124,8 @@ impl<'a, S: Subject> Campaign<'a, S> {
             let large = self.large(self.planned - small.len())?;
             failure = self.first_failure(&large)?;
         }
-        let is_smallest = self.tried <= small.len() && self.options.batch.is_none();
+        let is_smallest =
+            S::LISTS_SMALL_INPUTS && self.tried <= small.len() && self.options.batch.is_none();
         let failure = match failure {
             Some(failure) if !is_smallest => Some(self.shrink(failure)?),
             failure => failure,
@@ -211,8 +217,15 @@ impl<'a, S: Subject> Campaign<'a, S> {
         };
         let answers = trial.expected.lines().zip(fault.output.lines());
         let agreed = answers.take_while(|(expected, got)| expected.trim() == got.trim()).count();
-        let reason = self.subject.reason(&cases[agreed.min(cases.len() - 1)])?;
-        Ok(Report::failed(self.tried, trial, fault, reason, self.subject.advice(&fault.output)))
+        let case = &cases[agreed.min(cases.len() - 1)];
+        let reason = self.subject.reason(case)?;
+        Ok(Report::failed(
+            self.tried,
+            trial,
+            fault,
+            reason,
+            self.subject.advice(case, &fault.output),
+        ))
     }
 
     fn batch(&self) -> usize {

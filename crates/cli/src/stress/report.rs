@@ -31,6 +31,34 @@ pub(crate) struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     saved: Option<usize>,
     notes: Vec<String>,
+    #[serde(skip)]
+    shortfall: &'static str,
+}
+
+/// What a pass does not show.
+#[derive(Clone, Debug)]
+pub(crate) struct Caveat {
+    /// What is missing, if that makes the test incomplete.
+    shortfall: Option<&'static str>,
+    note: String,
+}
+
+impl Caveat {
+    pub(super) fn is_shortfall(&self) -> bool {
+        self.shortfall.is_some()
+    }
+
+    pub(super) fn remark(note: String) -> Self {
+        Self { shortfall: None, note }
+    }
+
+    pub(super) fn unreached(note: String) -> Self {
+        Self { shortfall: Some("the largest inputs were not reached"), note }
+    }
+
+    pub(super) fn unvaried(note: impl Into<String>) -> Self {
+        Self { shortfall: Some("nothing in the input varies"), note: note.into() }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -43,15 +71,25 @@ struct Failure {
 }
 
 impl Report {
-    pub(super) fn passed(cases: usize, complete: bool, caveat: Option<String>) -> Self {
-        let status = match (&caveat, cases) {
+    pub(super) fn passed(cases: usize, complete: bool, caveat: Option<Caveat>) -> Self {
+        let shortfall = caveat.as_ref().and_then(|caveat| caveat.shortfall);
+        let status = match (shortfall, cases) {
             (Some(_), _) => Status::Incomplete,
             (None, 0) => Status::Saved,
             (None, _) => Status::Passed,
         };
         let all = complete && status == Status::Passed;
-        let notes = caveat.or_else(|| all.then(|| "There are no others to try.".into()));
-        Self { status, cases, failure: None, saved: None, notes: notes.into_iter().collect() }
+        let note = caveat.map(|caveat| caveat.note);
+        let notes =
+            Vec::from_iter(note.or_else(|| all.then(|| "There are no others to try.".into())));
+        Self {
+            status,
+            cases,
+            failure: None,
+            saved: None,
+            notes,
+            shortfall: shortfall.unwrap_or(""),
+        }
     }
 
     pub(super) fn failed(
@@ -70,7 +108,7 @@ impl Report {
             reason,
         });
         let notes = fault.notes.iter().cloned().chain(advice).collect();
-        Self { status: Status::Failed, cases, failure, saved: None, notes }
+        Self { status: Status::Failed, cases, failure, saved: None, notes, shortfall: "" }
     }
 
     /// `others` counts the numbered files in the folder that `stress` did not write.
@@ -103,7 +141,7 @@ impl fmt::Display for Report {
         } else if self.status == Status::Incomplete {
             let passed =
                 if self.cases > 0 { format!("passed on {tried}, but ") } else { "".into() };
-            lines.push(format!("Incomplete: {passed}the largest inputs were not reached."));
+            lines.push(format!("Incomplete: {passed}{}.", self.shortfall));
         }
         lines.extend(self.failure.as_ref().map(|failure| labelled("Why:", &failure.reason)));
         lines.extend(self.notes.iter().map(|note| note.replace("\r\n", "\n")));

@@ -185,6 +185,8 @@ impl<'a> Console<'a> {
 fn unwritable(cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::BrokenPipe => Error::new(ErrorKind::Interrupted, "the output was closed"),
-        _ => Error::input(format!("cannot write the output: {cause}")),
+        _ => cause
+            .downcast()
+            .unwrap_or_else(|cause| Error::input(format!("cannot write the output: {cause}"))),
     }
 }

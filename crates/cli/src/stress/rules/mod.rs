@@ -3,52 +3,38 @@
 mod large;
 mod ranks;
 mod referee;
+mod sequences;
 mod template;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
-use winnable_api::question::{Setting, assignments};
-use winnable_api::table::{Choices, Region, Session};
+use winnable_api::table::Region;
 use winnable_core::{Error, Outcome, Reservation, Result};
-use winnable_planner::{Backend, Pool};
-use winnable_rules::Datum;
+use winnable_rules::{Datum, Type};
 
-use super::Subject;
+use super::{Caveat, Subject};
 use referee::Referee;
-use template::Template;
+pub(crate) use referee::{Answers, Referees};
+pub(crate) use sequences::{SequenceRows, columns};
 
 /// How many rows are looked at in search of small ones that `--where` keeps.
 const MOST_SCANNED: usize = 2_000_000;
 const MOST_LISTED: usize = 200_000;
 
-/// What the program is to print.
-pub(crate) enum Answers {
-    /// The score in a scoring game, and otherwise `win`, `loss` or `draw`.
-    Usual,
-    /// For a win, a loss and perhaps a draw.
-    Words(Vec<String>),
-    Grundy,
-    Expression(String),
-}
-
 /// A rank for each range, or one index into the listed rows.
 type Point = Vec<u64>;
 
 pub(crate) struct RulesInputs<'a> {
-    region: Region<'a>,
-    template: Option<Template>,
-    answers: Answers,
+    referees: Referees<'a>,
     /// The rows of `positions()`, by size.
     listed: Vec<Vec<Datum>>,
     _memory: Reservation,
     tops: Point,
-    pool: Pool<Session>,
-    choices: Choices,
     /// The points that have been handed out.
     seen: HashSet<Point>,
-    caveat: Option<String>,
+    caveat: Option<Caveat>,
 }
 
 /// Lowers the ranks of one or two axes by the same amount.
@@ -58,13 +44,11 @@ pub(crate) struct Lower {
 }
 
 impl<'a> RulesInputs<'a> {
-    pub fn new(mut region: Region<'a>, template: Option<&str>, answers: Answers) -> Result<Self> {
-        region.layout.axes.sort_by_key(|axis| axis.column);
-        let template = template.map(|text| checked_template(&region, text)).transpose()?;
-        check_answers(&region, &answers)?;
+    pub fn new(referees: Referees<'a>) -> Result<Self> {
+        let region = &referees.region;
         let mut memory = region.budget.reservation("the list of inputs");
         let (listed, is_whole) =
-            if region.layout.listed { list(&region, &mut memory)? } else { (Vec::new(), true) };
+            if region.layout.listed { list(region, &mut memory)? } else { (Vec::new(), true) };
         let tops = match listed.len() {
             0 if region.layout.listed => return Err(Error::input("there is no input to try")),
             0 => region
@@ -75,38 +59,24 @@ impl<'a> RulesInputs<'a> {
                 .collect(),
             rows => vec![rows as u64 - 1],
         };
-        region.terms = referee::terms(template.as_ref(), &answers);
-        // How large the inputs get is decided in steps, which must not depend on the back end.
-        region.backend = Backend::Auto;
-        let caveat = (!is_whole)
-            .then(|| format!("Only the first {MOST_LISTED} of `positions()` were considered."));
-        Ok(Self {
-            pool: region.pool(),
-            choices: Choices::default(),
-            seen: HashSet::new(),
-            _memory: memory,
-            region,
-            template,
-            answers,
-            listed,
-            tops,
-            caveat,
-        })
+        let caveat = match is_whole {
+            true => unvaried_data(&referees, tops.iter().all(|&top| top == 0)),
+            false => Some(Caveat::unreached(format!(
+                "Only the first {MOST_LISTED} of `positions()` were considered."
+            ))),
+        };
+        Ok(Self { seen: HashSet::new(), _memory: memory, referees, listed, tops, caveat })
     }
 
     fn row(&self, point: &[u64]) -> Vec<Datum> {
-        if self.region.layout.listed {
+        if self.referees.region.layout.listed {
             return self.listed[point[0] as usize].clone();
         }
-        let mut row = self.region.layout.first.clone();
-        for (axis, &rank) in self.region.layout.axes.iter().zip(point) {
+        let mut row = self.referees.region.layout.first.clone();
+        for (axis, &rank) in self.referees.region.layout.axes.iter().zip(point) {
             row[axis.column] = Datum::Int(ranks::value(&axis.range, rank));
         }
         row
-    }
-
-    fn described(&self, row: &[Datum]) -> String {
-        assignments(self.region.layout.columns.iter().zip(row))
     }
 
     /// Puts a question about a point to the referee for its constants.
@@ -115,13 +85,7 @@ impl<'a> RulesInputs<'a> {
         point: &[u64],
         question: impl FnOnce(Referee, &Region) -> Result<T>,
     ) -> Result<T> {
-        let (row, Self { region, pool, choices, answers, .. }) = (self.row(point), &mut *self);
-        let constants = choices.of(region, &row, pool);
-        let session = region.session(pool, constants, || None)?;
-        session.set_turn(region.mover(&row));
-        session.select();
-        let answer = question(Referee { session, row: &row, answers }, region);
-        answer.map_err(|error| error.note(format!("for the input {}", self.described(&row))))
+        self.referees.ask(&self.row(point), question)
     }
 
     /// Random draws seldom satisfy a filter such as `b == 2 * a`, and then only small inputs are tried.
@@ -133,15 +97,13 @@ impl<'a> RulesInputs<'a> {
             format!(
                 "Inputs stop at {}: no larger one was found that --where keeps. Narrow the ranges, \
                  or compute the input from fewer fields with `start` and --input.",
-                self.described(&self.row(largest))
+                self.referees.described(&self.row(largest))
             )
         })
     }
 
     fn keeps(&mut self, point: &[u64]) -> Result<bool> {
-        self.region.budget.check()?;
-        Ok(self.region.question.filter.is_none()
-            || self.ask(point, |referee, _| referee.keeps())?)
+        self.referees.keeps(&self.row(point))
     }
 }
 
@@ -174,8 +136,8 @@ impl Subject for RulesInputs<'_> {
 
     fn large(&mut self, count: usize, rng: &mut Rng) -> Result<Vec<Point>> {
         let points = self.draw(count, rng)?;
-        if count > 0 && self.caveat.is_none() {
-            self.caveat = self.missed_by_filter();
+        if count > 0 && !self.caveat.as_ref().is_some_and(Caveat::is_shortfall) {
+            self.caveat = self.missed_by_filter().map(Caveat::unreached).or(self.caveat.take());
         }
         Ok(points)
     }
@@ -196,12 +158,7 @@ impl Subject for RulesInputs<'_> {
     }
 
     fn input(&mut self, point: &Point) -> Result<String> {
-        let Some(template) = &self.template else {
-            return Ok(template::one_line(&self.row(point)));
-        };
-        let count = template.expressions.len();
-        let values = self.ask(point, |referee, _| referee.terms(count))?;
-        Ok(self.template.iter().map(|template| template.fill(&values)).collect())
+        self.referees.input(&self.row(point))
     }
 
     fn answer(&mut self, point: &Point) -> Result<(String, Outcome)> {
@@ -212,47 +169,45 @@ impl Subject for RulesInputs<'_> {
         self.ask(point, |referee, region| referee.reason(region))
     }
 
-    fn advice(&self, output: &str) -> Option<String> {
-        let word = output.split_whitespace().next()?;
-        let is_ours = ["win", "loss", "draw"].contains(&word);
-        let has_own_words = !is_ours && word.chars().all(char::is_alphabetic);
-        (matches!(self.answers, Answers::Usual) && has_own_words)
-            .then(|| "If the program has its own words, name them with --answers.".into())
+    fn advice(&self, _: &Point, output: &str) -> Option<String> {
+        self.referees.advice(output)
     }
 
-    fn caveat(&self) -> Option<String> {
+    fn caveat(&self) -> Option<Caveat> {
         self.caveat.clone()
     }
 }
 
-/// A template that hides a varying field from the program would make any program fail.
-fn checked_template(Region { reading, .. }: &Region, text: &str) -> Result<Template> {
-    let template = Template::parse(text)?;
-    let fields = reading.names.iter().zip(reading.settings()?);
-    let mut varying = fields.filter(|(_, given)| !matches!(given, Some(Setting::Fixed(_))));
-    match varying.find(|(name, _)| !template.mentions(name)) {
-        Some((name, _)) => {
-            Err(Error::input(format!("`{name}` varies, but --input does not show it"))
-                .with_help(format!("put {{{name}}} in the template")))
+/// A constant that holds a problem's data, such as its graph, has only the file's own value.
+fn unvaried_data(Referees { region, template, .. }: &Referees, is_alone: bool) -> Option<Caveat> {
+    let Region { reading, .. } = region;
+    let (types, is_given) = (reading.parsed.types().ok()?, |name: &&String| {
+        reading.constants.iter().any(|(given, _)| given == *name)
+    });
+    let is_shown = |name: &&String| template.as_ref().is_some_and(|it| it.mentions(name));
+    let is_data = |name: &&String| {
+        matches!(
+            types.constants.get(*name),
+            Some(Type::Collection(..) | Type::Dict(_) | Type::Str(_))
+        )
+    };
+    let mut constants = reading.parsed.constants.iter().filter(|name| !is_given(name));
+    let has_no_values = reading.names.is_empty() && reading.constants.is_empty();
+    let name = constants
+        .clone()
+        .find(is_shown)
+        .or_else(|| constants.find(is_data).filter(|_| has_no_values))?;
+    let way_out = match is_data(&name) {
+        true => {
+            "add `def generate(size):`, which prints one input, and `def main():`, which answers it"
+                .into()
         }
-        None => Ok(template),
-    }
-}
-
-/// In an expression a field hides the value of the same name, which `--expect` is sure to mean.
-fn check_answers(region: &Region, answers: &Answers) -> Result<()> {
-    const VALUES: [&str; 5] = ["wins", "loses", "draws", "grundy", "score"];
-    let Answers::Expression(code) = answers else { return Ok(()) };
-    let is_field = |name: &&str| region.reading.names.iter().any(|field| field == name);
-    let mentioned = VALUES.into_iter().filter(|name| template::mentions(code, name));
-    match mentioned.partition::<Vec<_>, _>(is_field) {
-        (hidden, plain) if plain.is_empty() && !hidden.is_empty() => Err(Error::input(format!(
-            "`{}` in --expect is both a field and a value of the position",
-            hidden[0]
-        ))
-        .with_help("give the field another name in the rules")),
-        _ => Ok(()),
-    }
+        false => format!("give it a range, such as {name}=1..20"),
+    };
+    let note = format!(
+        "`{name}` is a constant, so it had only the file's own value. To vary it, {way_out}."
+    );
+    Some(if is_alone { Caveat::unvaried(note) } else { Caveat::remark(note) })
 }
 
 /// The first rows of `positions()` by size, and whether those are all.

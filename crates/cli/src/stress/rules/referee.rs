@@ -1,13 +1,112 @@
-//! The exact answers under one choice of constants, by search or from a proof.
+//! The text of a row and its exact answer, by search or from a proof.
 
-use winnable_api::question::assignments;
+use winnable_api::question::{Setting, assignments};
 use winnable_api::solve::Problem;
-use winnable_api::table::{Region, Session, kind_to_prove};
+use winnable_api::table::{Choices, Region, Session, kind_to_prove};
 use winnable_core::{Error, Outcome, Result, Score, ValueKind};
+use winnable_planner::{Backend, Pool};
 use winnable_rules::Datum;
 
-use super::Answers;
-use super::template::{Template, write_plainly};
+use super::template::{self, Template, write_plainly};
+
+/// What the program is to print.
+pub(crate) enum Answers {
+    /// The score in a scoring game, and otherwise `win`, `loss` or `draw`.
+    Usual,
+    /// For a win, a loss and perhaps a draw.
+    Words(Vec<String>),
+    Grundy,
+    Expression(String),
+}
+
+/// One for each choice of constants.
+pub(crate) struct Referees<'a> {
+    pub(super) region: Region<'a>,
+    pub(super) template: Option<Template>,
+    answers: Answers,
+    pool: Pool<Session>,
+    choices: Choices,
+}
+
+impl<'a> Referees<'a> {
+    pub fn new(mut region: Region<'a>, template: Option<&str>, answers: Answers) -> Result<Self> {
+        region.layout.axes.sort_by_key(|axis| axis.column);
+        let template = template.map(|text| checked_template(&region, text)).transpose()?;
+        check_answers(&region, &answers)?;
+        region.terms = terms(template.as_ref(), &answers);
+        // How large the inputs get is decided in steps, which must not depend on the back end.
+        region.backend = Backend::Auto;
+        Ok(Self { pool: region.pool(), choices: Choices::default(), region, template, answers })
+    }
+
+    pub(super) fn ask<T>(
+        &mut self,
+        row: &[Datum],
+        question: impl FnOnce(Referee, &Region) -> Result<T>,
+    ) -> Result<T> {
+        let Self { region, pool, choices, answers, .. } = self;
+        let constants = choices.of(region, row, pool);
+        let session = region.session(pool, constants, || None)?;
+        session.set_turn(region.mover(row));
+        session.select();
+        let answer = question(Referee { session, row, answers }, region);
+        answer.map_err(|error| error.note(format!("for the input {}", self.described(row))))
+    }
+
+    pub(super) fn described(&self, row: &[Datum]) -> String {
+        assignments(self.region.layout.columns.iter().zip(row))
+    }
+
+    pub(super) fn keeps(&mut self, row: &[Datum]) -> Result<bool> {
+        self.region.budget.check()?;
+        Ok(self.region.question.filter.is_none() || self.ask(row, |referee, _| referee.keeps())?)
+    }
+
+    pub(super) fn input(&mut self, row: &[Datum]) -> Result<String> {
+        let Some(template) = &self.template else { return Ok(template::one_line(row)) };
+        let count = template.expressions.len();
+        let values = self.ask(row, |referee, _| referee.terms(count))?;
+        Ok(self.template.iter().map(|template| template.fill(&values)).collect())
+    }
+
+    pub(super) fn advice(&self, output: &str) -> Option<String> {
+        let word = output.split_whitespace().next()?;
+        let is_ours = ["win", "loss", "draw"].contains(&word);
+        let has_own_words = !is_ours && word.chars().all(char::is_alphabetic);
+        (matches!(self.answers, Answers::Usual) && has_own_words)
+            .then(|| "If the program has its own words, name them with --answers.".into())
+    }
+}
+
+/// A template that hides a varying field from the program would make any program fail.
+fn checked_template(Region { reading, .. }: &Region, text: &str) -> Result<Template> {
+    let template = Template::parse(text)?;
+    let fields = reading.names.iter().zip(reading.settings()?);
+    let mut varying = fields.filter(|(_, given)| !matches!(given, Some(Setting::Fixed(_))));
+    match varying.find(|(name, _)| !template.mentions(name)) {
+        Some((name, _)) => {
+            Err(Error::input(format!("`{name}` varies, but --input does not show it"))
+                .with_help(format!("put {{{name}}} in the template")))
+        }
+        None => Ok(template),
+    }
+}
+
+/// In an expression a field hides the value of the same name, which `--expect` is sure to mean.
+fn check_answers(region: &Region, answers: &Answers) -> Result<()> {
+    const VALUES: [&str; 5] = ["wins", "loses", "draws", "grundy", "score"];
+    let Answers::Expression(code) = answers else { return Ok(()) };
+    let is_field = |name: &&str| region.reading.names.iter().any(|field| field == name);
+    let mentioned = VALUES.into_iter().filter(|name| template::mentions(code, name));
+    match mentioned.partition::<Vec<_>, _>(is_field) {
+        (hidden, plain) if plain.is_empty() && !hidden.is_empty() => Err(Error::input(format!(
+            "`{}` in --expect is both a field and a value of the position",
+            hidden[0]
+        ))
+        .with_help("give the field another name in the rules")),
+        _ => Ok(()),
+    }
+}
 
 /// A session, with a row selected. Its terms are those of [`terms`].
 pub(super) struct Referee<'a> {
@@ -18,7 +117,7 @@ pub(super) struct Referee<'a> {
 
 /// The pieces of `--input`, and then any `--expect`. Other answers are no expressions, since a
 /// field may hide any name.
-pub(super) fn terms(template: Option<&Template>, answers: &Answers) -> Vec<(&'static str, String)> {
+fn terms(template: Option<&Template>, answers: &Answers) -> Vec<(&'static str, String)> {
     let pieces = template.iter().flat_map(|template| &template.expressions);
     let mut terms: Vec<_> = pieces.map(|text| ("--input", text.clone())).collect();
     if let Answers::Expression(text) = answers {
