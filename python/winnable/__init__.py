@@ -16,7 +16,24 @@ from ._contest import add_or_multiply, divisor_cards, judge, remove_pairs
 from ._errors import Error, InputError, LimitError, MemoryLimitError, TimeLimitError
 from ._game import Game, load, loads
 from ._graphs import GraphSolution, arc_kayles, geography, node_kayles
-from ._language import DRAW, FIRST_WINS, LOSS, SECOND_WINS, WIN, again, gain, named, split, xor
+from ._language import (
+    DRAW,
+    FIRST_WINS,
+    LOSS,
+    SECOND_WINS,
+    WIN,
+    again,
+    draws,
+    gain,
+    grundy,
+    loses,
+    named,
+    score,
+    split,
+    winning_moves,
+    wins,
+    xor,
+)
 from ._notebook import load_ipython_extension as load_ipython_extension
 from ._octal import Octal, octal
 from ._table import Table
@@ -48,18 +65,24 @@ __all__ = [
     "again",
     "arc_kayles",
     "divisor_cards",
+    "draws",
     "gain",
     "gcd",
     "geography",
+    "grundy",
     "isqrt",
     "judge",
     "load",
     "loads",
+    "loses",
     "named",
     "node_kayles",
     "octal",
     "remove_pairs",
+    "score",
     "split",
+    "winning_moves",
+    "wins",
     "xor",
 ]
 

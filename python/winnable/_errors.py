@@ -13,6 +13,8 @@ class Error(Exception):
     """The line at fault, counted from 1."""
     source_line: str | None
     """The text of that line."""
+    output: str = ""
+    """What `main` had printed, if the error comes from `Game.run`."""
 
     def __init__(
         self,

@@ -1,12 +1,14 @@
 """A game that a rules file describes, and the questions that it answers."""
 
 import os
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _native
 from ._answers import Check, Guess, Solution, read
+from ._errors import Error
 from ._language import _Ending
 from ._table import Table
 
@@ -158,6 +160,23 @@ class Game:
             Check,
             self._rules.check(claim, *self._ask([values], named, where=where, position=position)),
         )
+
+    def run(self, text: str | bytes = "", /, *, explain: bool = False, **options: Any) -> str:
+        """Runs the file's `main` on a judge's input, and returns what it prints.
+
+        What it prints to standard error goes to `sys.stderr`, as the explanation does. After an
+        error, the exception's `output` has what was printed until then.
+        """
+        limits = _native.Limits(**{key: options.pop(key) for key in _LIMITS if key in options})
+        question = _native.Question([], [], explain=explain, **options)
+        data = text.encode() if isinstance(text, str) else text
+        output, notes, error = self._rules.run(data, question, limits)
+        sys.stderr.write(notes)
+        if isinstance(error, Error):
+            error.output = output
+        if error:
+            raise error
+        return output
 
     def __repr__(self) -> str:
         return f"<winnable.Game of {', '.join(self.fields)}>"

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
@@ -61,3 +61,20 @@ def named(label: Any, to: Any, /) -> Any:
 def xor(values: Iterable[int], /) -> int:
     """The nim-sum of the values."""
     return functools.reduce(operator.xor, values, 0)
+
+
+def _question(name: str) -> Callable[..., Any]:
+    def ask(*position: Any, turn: int = 0, **constants: Any) -> Any:
+        raise RuntimeError(f"only Winnable answers `{name}`: use `winnable run`, or `Game.run`")
+
+    ask.__name__ = ask.__qualname__ = name
+    ask.__doc__ = "In `main`, asks about a position: its fields or inputs, then constants by name."
+    return ask
+
+
+wins: Callable[..., bool] = _question("wins")
+loses: Callable[..., bool] = _question("loses")
+draws: Callable[..., bool] = _question("draws")
+grundy: Callable[..., int] = _question("grundy")
+score: Callable[..., int] = _question("score")
+winning_moves: Callable[..., list[Any]] = _question("winning_moves")

@@ -106,7 +106,7 @@ impl fmt::Display for Run {
         if self.loads > 1 {
             write!(
                 f,
-                " The rules were loaded for {} choices of constants. For the last:",
+                " The rules were loaded {} times. For the last choice of constants:",
                 self.loads
             )?;
         }

@@ -41,6 +41,20 @@ impl Queries {
         self.pool.latest().map(|(_, asking)| asking.planner.report())
     }
 
+    /// Looks for a proof that takes in the position that was asked last, if it is made of ints and
+    /// the constants have never changed.
+    pub fn prove_around(&mut self) -> Result<()> {
+        let is_steady = self.pool.opened() == 1;
+        match self.pool.latest_mut() {
+            Some(Asking { planner, position, .. })
+                if is_steady && position.fields.iter().all(|field| field.as_int().is_some()) =>
+            {
+                planner.prove_around(ValueKind::Outcome, position)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The fields before and after a winning move, if the position that was asked last has one.
     pub fn winning_move(&mut self) -> Result<Option<[Vec<Datum>; 2]>> {
         let Some(Asking { planner, position, .. }) = self.pool.latest_mut() else {

@@ -35,6 +35,24 @@ impl Rules {
         limits.answer(py, |limits| self.0.solve(&question.0, limits))
     }
 
+    /// What `main` printed, what it and the command would add on standard error, and any error.
+    fn run(
+        &self,
+        py: Python<'_>,
+        mut input: &[u8],
+        question: &Question,
+        limits: &Limits,
+    ) -> (String, String, Option<PyErr>) {
+        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let run = limits.run(py, |limits| {
+            self.0.run_within(&question.0, (&mut input, &mut output, &mut errors), &limits.start())
+        });
+        let [output, mut errors] =
+            [output, errors].map(|it| String::from_utf8_lossy(&it).into_owned());
+        errors.extend(run.iter().map(|run| format!("{run}\n")).filter(|notes| notes != "\n"));
+        (output, errors, run.err())
+    }
+
     fn table(&self, py: Python<'_>, question: &Question, limits: &Limits) -> PyResult<Table> {
         limits.run(py, |limits| self.0.table(&question.0, limits)).map(Table)
     }

@@ -4,6 +4,7 @@ mod cpython;
 mod fuzz;
 mod programs;
 mod refusals;
+mod scripts;
 mod values;
 
 use std::ops::ControlFlow;

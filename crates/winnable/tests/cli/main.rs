@@ -11,6 +11,7 @@ mod octal;
 mod planner;
 mod play;
 mod run;
+mod scripts;
 mod solve;
 mod streams;
 mod stress;

@@ -262,3 +262,94 @@ fn ignored_signals_change_nothing() {
     let run = Command::new("bash").args(["-c", script, WINNABLE]).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&run.stdout), "Passed on 1 input.\n", "{run:?}");
 }
+
+const NIM: &str = "def moves(heaps):
+    for i, h in enumerate(heaps):
+        for left in range(h):
+            yield heaps[:i] + (left,) + heaps[i + 1:]
+";
+
+const EUCLID: &str = "def moves(a, b):
+    if a and b:
+        for left in range(max(a, b) % min(a, b), max(a, b), min(a, b)):
+            yield left, min(a, b)
+";
+
+fn failure_of(source: &str, flags: &str, awk: &str) -> Value {
+    let scratch = Scratch::new();
+    failure(&format!("{} {flags}", scratch.file("rules.py", source)), &["awk", awk])
+}
+
+#[test]
+fn a_generated_failure_is_shrunk_and_stays_valid() {
+    let source = "from random import randint, shuffle
+def moves(n):
+    yield from range(n)
+def main():
+    for _ in range(int(input())):
+        edges = [input().split() for _ in range(int(input()) - 1)]
+        print(grundy(sum('1' in edge for edge in edges)))
+def generate(size):
+    tests = randint(1, 4)
+    print(tests)
+    for _ in range(tests):
+        n = randint(2, 3 * size - 2)
+        print(n)
+        for child in range(2, n + 1):
+            print(randint(1, child - 1), child)
+";
+    let capped = "NR > 1 && NF == 1 { if (NR > 2) print d; d = 0 } NF == 2 && $1 == 1 && d < 3 { d++ } END { print d }";
+    let failed = failure_of(source, "--size 8", capped);
+    assert_eq!([&failed["input"], &failed["expected"]], ["1\n5\n1 2\n1 3\n1 4\n1 5\n", "4"]);
+}
+
+#[test]
+fn generated_inputs_include_lost_positions_of_every_size() {
+    let wins_if_large = r#"{ a = $1 < $2 ? $1 : $2; d = $1 + $2 - 2 * a
+        print (a > 2000 || a != int(d * (1 + sqrt(5)) / 2)) ? 1 : 0 }"#;
+    let failed = failure("examples/wythoff.py --cases 200", &["awk", wins_if_large]);
+    assert_eq!(failed["expected"], "0");
+    assert!(failed["notes"].to_string().contains("--size"), "{failed}");
+}
+
+#[test]
+fn a_rounded_golden_ratio_is_caught_where_the_outcome_changes() {
+    let rounded = r#"{ a = $1 < $2 ? $1 : $2; b = $1 + $2 - a; print (a == b || b > 1.618 * a) ? "win" : "loss" }"#;
+    let scripts = "from random import randint
+def main():
+    print('win' if wins(*map(int, input().split())) else 'loss')
+def generate(size):
+    print(randint(1, size), randint(1, size))
+";
+    let source = format!("{EUCLID}{scripts}");
+    for flags in ["a=1..30000 b=1..30000 --cases 800", "--size 30000 --cases 800"] {
+        assert_eq!(failure_of(&source, flags, rounded)["expected"], "loss");
+    }
+}
+
+#[test]
+fn tuples_and_strings_are_made_without_being_listed() {
+    let parity =
+        r#"{ s = 0; for (i = 1; i <= NF; i++) s += $i > 0; print s % 2 ? "win" : "loss" }"#;
+    assert_eq!(failure_of(NIM, "--size 4", parity)["input"], "1 2\n");
+    let flips = "def moves(s):
+    for i in range(len(s) - 1):
+        if s[i:i + 2] == '++':
+            yield s[:i] + '--' + s[i + 2:]
+";
+    let any_pair = r#"{ print index($0, "++") ? "win" : "loss" }"#;
+    assert_eq!(failure_of(flips, "--size 7", any_pair)["input"].as_str().unwrap().len(), 6);
+}
+
+#[test]
+fn what_is_missing_for_a_real_test_is_named() {
+    let scratch = Scratch::new();
+    let rules = scratch.file("rules.py", &format!("{NIM}def main():\n    print(input())\n"));
+    assert!(stress(&rules, &["true"]).failure(2).contains("def generate(size):"));
+    let source =
+        format!("{NIM}def main():\n    int(input())\ndef generate(size):\n    print('a b')\n");
+    let unreadable = stress(&scratch.file("rules.py", &source), &["true"]);
+    assert!(unreadable.failure(2).contains("`generate` made this input:"));
+    let alone = report(stress(r"examples/coin_row.py --input {COINS}", &["echo", "10"]), 3);
+    assert!(alone["notes"][0].as_str().unwrap().starts_with("`COINS` is a constant"), "{alone}");
+}

@@ -12,6 +12,10 @@ pub(super) const LARGEST_SMALL: u64 = 8;
 const STEPS_FOR_SMALL: u64 = 2 * SECOND;
 const STEPS_FOR_LARGE: u64 = 8 * SECOND;
 
+/// Each size alone may be quicker to search than to prove, but not all of them together.
+const SIZE_TO_PROVE: u64 = 200;
+const STEPS_TO_PROVE: u64 = SECOND;
+
 /// What a byte of input is taken to cost, which bounds the program's work too.
 const STEPS_FOR_A_BYTE: u64 = 64;
 const MOST_BYTES: usize = 16 << 20;
@@ -108,6 +112,9 @@ impl<S: Source> Drawn<'_, S> {
         }
         let case = self.answered(draft)?;
         self.keep(Rc::clone(&case), cases)?;
+        if self.reached < SIZE_TO_PROVE && size >= SIZE_TO_PROVE {
+            self.if_quick(STEPS_TO_PROVE, |source| source.prove(&case.draft.made))?;
+        }
         let others = match self.rng.u8(..3) {
             0 => Vec::from_iter(self.lost_after(&case)?),
             1 if size > LARGEST_SMALL => self.at_a_change(case)?,

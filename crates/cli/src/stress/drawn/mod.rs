@@ -42,6 +42,9 @@ pub(crate) trait Source {
     /// The fields before and after a winning move, in the position that was answered last.
     fn winning_move(&mut self, made: &Self::Made) -> Result<Option<[Vec<Datum>; 2]>>;
 
+    /// Looks for a proof that takes in that position, if later inputs are likely to gain from it.
+    fn prove(&mut self, made: &Self::Made) -> Result<()>;
+
     fn reason(&mut self, made: &Self::Made) -> Result<String>;
 
     fn advice(&self, _output: &str) -> Option<String> {
@@ -76,8 +79,8 @@ pub(crate) struct Drawn<'a, S> {
     /// The largest size of an input so far.
     reached: u64,
     is_out_of_reach: bool,
-    /// Whether winning moves are found quickly enough.
-    follows_moves: bool,
+    /// The steps that have gone into finding winning moves.
+    steps_for_moves: u64,
     /// The inputs that have been handed out.
     seen: HashSet<String>,
     /// The count of steps at which shrinking is to stop.
@@ -100,7 +103,7 @@ impl<'a, S: Source> Drawn<'a, S> {
             wanted: size,
             reached: 0,
             is_out_of_reach: false,
-            follows_moves: true,
+            steps_for_moves: 0,
             seen: HashSet::new(),
             shrinks_until: None,
             rng: Rng::with_seed(seed),

@@ -70,6 +70,10 @@ impl Source for Scripts<'_> {
         self.queries.winning_move()
     }
 
+    fn prove(&mut self, (): &()) -> Result<()> {
+        self.queries.prove_around()
+    }
+
     fn reason(&mut self, (): &()) -> Result<String> {
         Ok("That is what `main` prints.".into())
     }

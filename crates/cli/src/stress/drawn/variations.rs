@@ -11,7 +11,7 @@ use winnable_rules::Datum;
 use super::growth::random;
 use super::{Case, Choice, Drawn, Source};
 
-const STEPS_FOR_A_MOVE: u64 = SECOND / 16;
+const STEPS_FOR_A_MOVE: u64 = SECOND / 4;
 
 /// Each step of a bisection makes and answers the whole input.
 const MOST_BISECTED: usize = 256;
@@ -19,15 +19,13 @@ const MOST_BISECTED: usize = 256;
 impl<S: Source> Drawn<'_, S> {
     /// Makes a winning move of the case that was answered last, in the choices that gave its ints.
     pub(super) fn lost_after(&mut self, case: &Case<S::Made>) -> Result<Option<Rc<Case<S::Made>>>> {
-        if !self.follows_moves {
+        let before = self.budget.steps();
+        if self.steps_for_moves > STEPS_FOR_A_MOVE + before / 3 {
             return Ok(None);
         }
         let found =
-            match self.within(STEPS_FOR_A_MOVE, |it| it.source.winning_move(&case.draft.made)) {
-                Err(error) if !error.is_limit() => None,
-                found => found?,
-            };
-        self.follows_moves = found.is_some();
+            self.if_quick(STEPS_FOR_A_MOVE, |source| source.winning_move(&case.draft.made))?;
+        self.steps_for_moves += self.budget.steps() - before;
         let Some([before, after]) = found.flatten() else { return Ok(None) };
         let mut values = case.draft.values();
         for (old, new) in changes(ints(&before), ints(&after)) {
@@ -70,6 +68,18 @@ impl<S: Source> Drawn<'_, S> {
                 None if far.is_some() => return Ok(Vec::new()),
                 None => {}
             }
+        }
+    }
+
+    /// Work that the test can do without, so that its errors are of no account.
+    pub(super) fn if_quick<T>(
+        &mut self,
+        steps: u64,
+        work: impl FnOnce(&mut S) -> Result<T>,
+    ) -> Result<Option<T>> {
+        match self.within(steps, |this| work(&mut this.source)) {
+            Err(error) if !error.is_limit() => Ok(None),
+            done => done,
         }
     }
 

@@ -51,7 +51,7 @@ impl RulesInputs<'_> {
             if !self.referees.region.layout.listed && self.keeps(&point)? {
                 let wins = usize::from(self.outcome(&point)? == Outcome::Win);
                 latest[wins] = Some(point.clone());
-                if 8 * bisected <= points.len()
+                if 6 * bisected <= points.len()
                     && let Some(other) = latest[1 - wins].clone()
                 {
                     bisected += 1;
@@ -92,7 +92,8 @@ impl RulesInputs<'_> {
             if !self.keeps(&middle)? {
                 return Ok(Vec::new());
             }
-            *(if self.outcome(&middle)? == outcome { &mut near } else { &mut far }) = middle;
+            let end = if self.outcome(&middle)? == outcome { &mut near } else { &mut far };
+            *end = middle;
         }
         let (mut beside, axis) = (near.clone(), rng.usize(..fields));
         let top = ranks::within(&self.tops, bits)[axis];

@@ -97,6 +97,11 @@ impl Source for SequenceRows<'_> {
         })
     }
 
+    /// A proof for one length would serve no other.
+    fn prove(&mut self, _: &Vec<Datum>) -> Result<()> {
+        Ok(())
+    }
+
     fn reason(&mut self, row: &Vec<Datum>) -> Result<String> {
         self.referees.ask(row, |referee, region| referee.reason(region))
     }
