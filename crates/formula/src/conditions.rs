@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::direct::{Fit, at_most, is_defined};
+use crate::direct::{Fit, at_most, is_defined, mismatch};
 use crate::operator::Binary;
 use crate::rows::Rows;
 use crate::term::{Cost, Term, cost_of_int};
@@ -43,7 +43,8 @@ pub(crate) fn conditions(fit: &Fit, terms: usize, settled: Option<i64>) -> Vec<C
         }
         for &other in usable.iter().take(rank.min(FAVOURED_TERMS / 2)) {
             let (y, ys) = (&fit.bank.terms[other], fit.bank.values(other));
-            let (cost, test) = (x.cost + y.cost + 1, |op| y.term.with(op, x.term.clone()));
+            let cost = x.cost + y.cost + 1 + mismatch(&x.term, &y.term);
+            let test = |op| y.term.with(op, x.term.clone());
             add(test(Binary::Eq), cost, &|row| ys[row] == xs[row]);
             add(test(Binary::Lt), cost, &|row| ys[row] < xs[row]);
             add(test(Binary::Gt), cost, &|row| ys[row] > xs[row]);

@@ -15,7 +15,7 @@ use crate::term::{Cost, Priced, Term, cost_of_int, cost_of_listing};
 /// The cheapest terms are compared with all others by `<`.
 const BASIC_TERMS: usize = 10;
 const BASIC_COST: Cost = 4;
-/// What it costs to compare one count with a remainder of another.
+/// What it costs to use a term in a way that fits by chance, and explains nothing.
 const TRICK: Cost = 20;
 const HASHED_ROWS: usize = 16;
 const MOST_LISTED: usize = 12;
@@ -75,7 +75,11 @@ impl Fit<'_> {
             let values = self.bank.values(index);
             for (inside, outside, holds) in [(yes, no, true), (no, yes, false)] {
                 if let Some(set) = self.listing(term, values, inside, outside) {
-                    best.offer(cost + cost_of_listing(&set), || holding(term.among(&set), holds));
+                    // A table has few large counts, so a list of them may only be the start of a rule.
+                    let is_trick =
+                        set.len() > 2 && term.modulus().is_none() && term.any(&Term::is_count);
+                    let cost = cost + cost_of_listing(&set) + TRICK * Cost::from(is_trick);
+                    best.offer(cost, || holding(term.among(&set), holds));
                 }
             }
             if let Some((cut, holds)) = cut(yes, no, |row| Some(values[row]).filter(is_defined))
@@ -140,10 +144,7 @@ impl Fit<'_> {
                     let (x, y) = (&self.bank.terms[left as usize], &self.bank.terms[right]);
                     let test = || holding(x.term.with(Binary::Eq, y.term.clone()), holds);
                     // Two involved terms are often equal by chance, so they cost extra.
-                    let is_trick = x.term.modulus().is_some() != y.term.modulus().is_some()
-                        && [x, y].iter().all(|side| side.term.any(&Term::is_count));
-                    let extra =
-                        2 * x.cost.saturating_sub(BASIC_COST) + TRICK * Cost::from(is_trick);
+                    let extra = 2 * x.cost.saturating_sub(BASIC_COST) + mismatch(&x.term, &y.term);
                     best.offer(x.cost + y.cost + 1 + extra, test);
                 }
             }
@@ -172,6 +173,7 @@ impl Fit<'_> {
                 let (op, offset) = if cut < 0 { (Binary::Lt, cut + 1) } else { (Binary::Le, cut) };
                 let cost =
                     x.cost + y.cost + 1 + if offset == 0 { 0 } else { 1 + cost_of_int(offset) };
+                let cost = cost + mismatch(&x.term, &y.term);
                 best.offer(cost, || holding(x.term.with(op, y.term.plus(offset)), holds));
             }
         }
@@ -250,6 +252,16 @@ impl Fit<'_> {
             }
         }
     }
+}
+
+/// What it costs extra to compare a remainder with a number of another sort, as in
+/// `n % 3 < 2 * n.bit_count()`, which packs several cases into a riddle.
+pub(crate) fn mismatch(one: &Term, other: &Term) -> Cost {
+    let is_unlike = |residue: &Term, other: &Term| {
+        let is_plain = other.is_truth() || matches!(other, Term::Name(_));
+        residue.modulus().is_some() && other.modulus().is_none() && !is_plain
+    };
+    TRICK * Cost::from(is_unlike(one, other) || is_unlike(other, one))
 }
 
 pub(crate) fn is_defined(value: &i64) -> bool {

@@ -92,7 +92,7 @@ impl Fold {
     pub fn is_count(&self) -> bool {
         match self.total {
             Total::Sum => self.sums_truths() || self.body == Term::Int(1),
-            total => matches!(total, Total::Distinct | Total::Before),
+            total => matches!(total, Total::Distinct | Total::Before | Total::Missing(_)),
         }
     }
 

@@ -10,7 +10,7 @@ use winnable_core::{Allowance, Budget, ErrorKind, Result};
 use winnable_rules::Datum;
 
 use super::domain::Domain;
-use super::sequences::{Items, Sequences, length, size};
+use super::sequences::{Items, Sequences, ints_of, length, size};
 use super::test_tables::{Covered, TestTables};
 use crate::question::Setting;
 use crate::table::{Flow, Session};
@@ -46,7 +46,8 @@ impl TestTables<'_> {
             Setting::Range(range) => Some(range.end().unsigned_abs()),
             Setting::Fixed(_) => None,
         }));
-        let mut rng = Rng::with_seed(0);
+        // A formula is tested on other positions than it was fitted to.
+        let mut rng = Rng::with_seed(self.claim.is_some().into());
         let excursions = excursions(domains, &covered.size, &numbers, &mut rng);
         let allowance = Allowance::at_most(steps / excursions.len().max(1) as u64, 0.15);
         for Excursion { column, is_longer, values } in excursions {
@@ -115,9 +116,20 @@ fn excursions(
                 if *sequences.lengths.end() > longest {
                     let usual = if is_text { USUAL_STRING } else { USUAL_TUPLE };
                     let stops = stops(longest as u64, usual, numbers, LONGEST).into_iter();
-                    add(true, stops.flat_map(|stop| long(sequences, stop as usize, rng)).collect());
+                    let mut long =
+                        Vec::from_iter(stops.flat_map(|stop| long(sequences, stop as usize, rng)));
+                    if matches!(sequences.items, Items::From(_)) {
+                        long.sort_by_cached_key(|value| {
+                            ints_of(value).into_iter().flatten().sum::<i64>()
+                        });
+                    }
+                    add(true, long);
                 }
                 if !is_text {
+                    add(
+                        false,
+                        (4..=USUAL_TUPLE).flat_map(|it| varied(sequences, it, rng)).collect(),
+                    );
                     let stops = stops(largest, 0, numbers, LARGEST).into_iter();
                     add(false, stops.flat_map(|stop| large(sequences, stop, rng)).collect());
                 }
@@ -156,12 +168,26 @@ fn long(sequences: &Sequences, length: usize, rng: &mut Rng) -> Vec<Datum> {
         match index % 6 {
             0 => ranks.fill(index / 6 % kinds),
             1 => (0..length / 2).for_each(|i| ranks[i] = ranks[length - 1 - i]),
-            2 if matches!(sequences.items, Items::From(_)) => ranks[rng.usize(..length)] += 2,
+            2 | 3 if matches!(sequences.items, Items::From(_)) => {
+                (0..=index / 6).for_each(|_| ranks[rng.usize(..length)] += 1 + index % 2);
+            }
             _ => {}
         }
         sequences.spelt(&ranks, kinds)
     };
-    BTreeSet::from_iter((0..ROWS_AT_A_STOP).map(one)).into_iter().collect()
+    BTreeSet::from_iter((0..2 * ROWS_AT_A_STOP).map(one)).into_iter().collect()
+}
+
+/// Tuples whose items nearly all differ, which a table has only while they are very short.
+fn varied(sequences: &Sequences, length: u64, rng: &mut Rng) -> Vec<Datum> {
+    let one = |index: u64| {
+        let mut ranks = Vec::from_iter(index % 2..length + index % 2);
+        ranks[rng.usize(..length as usize)] = rng.u64(0..length + 2);
+        rng.shuffle(&mut ranks);
+        sequences.spelt(&ranks, length + 2)
+    };
+    let count = if sequences.lengths.contains(&(length as usize)) { ROWS_AT_A_STOP } else { 0 };
+    (0..count).map(one).collect()
 }
 
 /// Short tuples with one item of about this size.

@@ -104,14 +104,15 @@ impl Probe<'_> {
         let mut word =
             |index| (0..1 + index % 6).map(|_| named[rng.usize(..named.len())]).collect();
         let words: Vec<String> = (0..4 * PROBES).map(&mut word).collect();
+        let points = |moves: Vec<Choice>| Vec::from_iter(moves.iter().map(|choice| choice.points));
         let mut counts = |replaced: char| -> Vec<_> {
             let words = words.iter().map(|word| word.replace(replaced, &other.to_string()));
-            words.map(|word| self.moves(Datum::Str(word)).map(|moves| moves.len())).collect()
+            words.map(|word| self.moves(Datum::Str(word)).map(points)).collect()
         };
         let usual = counts(other);
         let is_new = named.iter().all(|&letter| {
             let counts = counts(letter);
-            counts != usual
+            (named.len() == 1 || counts != usual)
                 && counts.iter().zip(&usual).all(|(new, old)| new.is_some() || old.is_none())
         });
         named.iter().copied().chain(is_new.then_some(other)).collect()

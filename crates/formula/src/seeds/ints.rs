@@ -62,6 +62,7 @@ impl Seeds<'_> {
         self.add(x.then(Golden), 5);
         self.add(odd_part(&x.plus(1)), 8);
         self.add(x.then(PrimeFactors), 7);
+        self.add(x.then(BitLength).with(Mod, 2), 7);
         self.add(x.then(Divisors), 8);
         self.add(x.then(DistinctPrimes), 9);
         self.add(low_bit(&x).then(BitLength).with(Mod, 2), 9);

@@ -73,8 +73,13 @@ impl Seeds<'_> {
         let count = |letter: i64| Fold::term(Total::Sum, &whole, Term::Item.with(Eq, letter));
         for (index, &letter) in letters.iter().enumerate() {
             for &other in &letters[index + 1..] {
-                self.add(count(letter).with(Min, count(other)), 8);
-                self.add(count(letter).with(Sub, count(other)), 8);
+                self.of_rivals(&count(letter), &count(other), 8);
+                for body in run_bodies() {
+                    let runs =
+                        |letter| List::Slice(View::Runs(Some(letter)).of(name), Slice::Whole);
+                    let total = |letter| Fold::term(Total::Sum, &runs(letter), body.term.clone());
+                    self.add(total(letter).with(Sub, total(other)), 12 + body.cost);
+                }
             }
             self.add(Fold::term(Total::Before, &whole, Term::Item.with(Ne, letter)), 9);
             self.of_runs(View::Runs(Some(letter)).of(name), 7, periodic);
@@ -90,12 +95,19 @@ impl Seeds<'_> {
         }
     }
 
+    /// Two counts that play uses up against each other.
+    fn of_rivals(&mut self, one: &Term, other: &Term, cost: Cost) {
+        let lead = one.with(Sub, other.clone());
+        self.add(one.with(Min, other.clone()), cost);
+        self.add(lead.then(Abs), cost + 1);
+        self.add(lead, cost);
+    }
+
     /// A run is often a heap.
     fn of_runs(&mut self, runs: Source, cost: Cost, periodic: &[Priced]) {
         let (list, x) = (List::Slice(runs, Slice::Whole), Term::Item);
-        let counted = [Term::Int(1), x.with(Mod, 2), x.with(Div, 2), x.plus(-2).with(Max, 0)];
-        for (body, extra) in counted.into_iter().zip([1, 3, 3, 3]) {
-            self.add(Fold::term(Total::Sum, &list, body), cost + extra);
+        for body in run_bodies() {
+            self.add(Fold::term(Total::Sum, &list, body.term), cost + body.cost);
         }
         self.add(Fold::term(Total::Max, &list, x.clone()), cost + 1);
         let own = [x.clone().at(1), x.with(Div, 2).at(4), x.with(Mod, 3).at(4)];
@@ -141,11 +153,13 @@ impl Seeds<'_> {
         self.of_indices(&List::OddPlaces(name), 8);
         self.add(Fold::term(Total::Sum, &whole, x.with(Gt, 1)), 7);
         self.add(Fold::term(Total::Before, &whole, x.with(Gt, 1)), 7);
+        let count = |m: i64, r: i64| Fold::term(Total::Sum, &whole, x.with(Mod, m).with(Eq, r));
         for (modulus, residue) in [(2, 0), (3, 0), (3, 1), (3, 2)] {
-            let count = Fold::term(Total::Sum, &whole, x.with(Mod, modulus).with(Eq, residue));
-            self.add(count.with(Mod, 2), 7 + modulus as Cost);
-            self.add(count, 5 + modulus as Cost);
+            self.add(count(modulus, residue).with(Mod, 2), 5 + modulus as Cost);
+            self.add(count(modulus, residue), 5 + modulus as Cost);
         }
+        self.of_rivals(&count(2, 0), &count(2, 1), 10);
+        self.of_rivals(&count(3, 1), &count(3, 2), 10);
         for (body, cost) in [(x.then(PrimeFactors), 10), (x.then(DistinctPrimes), 12)] {
             self.add(Fold::term(Total::Xor, &whole, body.clone()), cost);
             self.add(Fold::term(Total::Sum, &whole, body).with(Mod, 2), cost + 1);
@@ -158,6 +172,7 @@ impl Seeds<'_> {
         for first in [0, 1] {
             self.add(total(Total::Missing(first)).with(Mod, 2), 10);
             self.add(total(Total::Missing(first)), 8);
+            self.add(total(Total::Missing(first)).with(Min, total(Total::Max)).with(Mod, 2), 12);
         }
         // The moves that are left when play ends in 0, 1, 2, ... or in all multiples of the gcd.
         let steps = length.with(Mul, length.plus(-1)).with(Div, 2);
@@ -185,4 +200,10 @@ impl Seeds<'_> {
         }
         self.add(Fold::term(Total::Sum, list, Term::Item).with(Mod, 2), cost + 2);
     }
+}
+
+/// How many moves a run may hold.
+fn run_bodies() -> [Priced; 4] {
+    let x = Term::Item;
+    [Term::Int(1).at(1), x.with(Mod, 2).at(3), x.with(Div, 2).at(3), x.plus(-2).with(Max, 0).at(3)]
 }

@@ -6,7 +6,7 @@ use tempfile::NamedTempFile;
 use crate::run::{Run, winnable};
 
 /// Runs a command on an example, or on the text of a rules file.
-fn run(command: &str, rules: &str, arguments: &[&str]) -> Run {
+pub(crate) fn run(command: &str, rules: &str, arguments: &[&str]) -> Run {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, rules).unwrap();
     let example = format!("examples/{rules}.py");
@@ -15,7 +15,7 @@ fn run(command: &str, rules: &str, arguments: &[&str]) -> Run {
 }
 
 #[track_caller]
-fn json(command: &str, rules: &str, arguments: &[&str]) -> Value {
+pub(crate) fn json(command: &str, rules: &str, arguments: &[&str]) -> Value {
     let run = run(command, rules, &[arguments, &["--json"]].concat());
     let answer: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
     assert_eq!(run.status, i32::from(answer["status"] == "refuted"), "{run:?}");
@@ -23,13 +23,13 @@ fn json(command: &str, rules: &str, arguments: &[&str]) -> Value {
 }
 
 #[track_caller]
-fn check(rules: &str, claim: &str, arguments: &[&str]) -> Value {
+pub(crate) fn check(rules: &str, claim: &str, arguments: &[&str]) -> Value {
     json("check", rules, &[&["--claim", claim], arguments].concat())
 }
 
 /// The claim of `guess`, which must be short and have this status for `check` too.
 #[track_caller]
-fn claim(status: &str, rules: &str, arguments: &[&str]) -> String {
+pub(crate) fn claim(status: &str, rules: &str, arguments: &[&str]) -> String {
     let guess = json("guess", rules, arguments);
     assert_eq!(guess["status"], status, "{guess}");
     let claim = guess["claim"].as_str().unwrap_or_else(|| panic!("{guess}"));

@@ -1,8 +1,10 @@
 //! Tests of the `winnable` program as users run it, with a module for each command.
 
 mod claims;
+mod conjectures;
 mod docs;
 mod examples;
+mod formulas;
 mod games;
 mod graph;
 mod judge;
