@@ -79,6 +79,7 @@ impl Fit<'_> {
                     let is_trick =
                         set.len() > 2 && term.modulus().is_none() && term.any(&Term::is_count);
                     let cost = cost + cost_of_listing(&set) + TRICK * Cost::from(is_trick);
+                    let cost = cost + Cost::from(term.is_truth() && holds == (set == [0]));
                     best.offer(cost, || holding(term.among(&set), holds));
                 }
             }
@@ -261,7 +262,11 @@ pub(crate) fn mismatch(one: &Term, other: &Term) -> Cost {
         let is_plain = other.is_truth() || matches!(other, Term::Name(_));
         residue.modulus().is_some() && other.modulus().is_none() && !is_plain
     };
+    let is_scaled =
+        |term: &Term| matches!(term, Term::Binary(Binary::Mul, sides) if sides[1].is_count());
+    let scales_a_count = one.is_count() && is_scaled(other) || other.is_count() && is_scaled(one);
     TRICK * Cost::from(is_unlike(one, other) || is_unlike(other, one))
+        + 3 * Cost::from(scales_a_count)
 }
 
 pub(crate) fn is_defined(value: &i64) -> bool {

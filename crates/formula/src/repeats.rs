@@ -11,6 +11,7 @@ use crate::term::{Cost, Priced, Term, cost_of_listing};
 
 /// The first part of a table may hold exceptions. The rest must repeat this many times.
 const REPEATS: usize = 3;
+const LONGEST_OF_ITEMS: i64 = 6;
 const LONGEST_ALONG_AN_AXIS: i64 = 200;
 
 /// The labels in order, if the table is one run of consecutive values of one int.
@@ -65,6 +66,20 @@ fn period_along(samples: &Samples, labels: &HashMap<&[Cell], i64>, name: usize) 
         })
     };
     (1..=(extent / REPEATS as i64).min(LONGEST_ALONG_AN_AXIS)).find(repeats)
+}
+
+/// The least modulus such that only the remainders of a tuple's items matter.
+pub(crate) fn period_of_items(samples: &Samples, name: usize) -> Option<i64> {
+    (2..=LONGEST_OF_ITEMS).find(|&modulus| {
+        let mut labels = HashMap::new();
+        let agree = samples.rows.iter().zip(&samples.labels).all(|(row, &label)| {
+            let mut reduced = row.clone();
+            reduced[name] =
+                Cell::Items(row[name].items().iter().map(|it| it.rem_euclid(modulus)).collect());
+            *labels.entry(reduced).or_insert(label) == label
+        });
+        agree && 2 * labels.len() < samples.len()
+    })
 }
 
 /// The formula of a sequence that repeats, if it has no exception past `small`.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use winnable_core::{Budget, Outcome, Reservation, Result, Score, ValueKind};
+use winnable_core::{Allowance, Budget, Outcome, Reservation, Result, Score, ValueKind};
 use winnable_formula::{Guess, Samples, Vocabulary, Wanted};
 use winnable_rules::{Datum, Facts};
 
@@ -138,7 +138,7 @@ impl<'a> Solved<'a> {
             Score::Points(points) => Some(points),
             _ => None,
         };
-        match number("score", points)? {
+        match budget.within(share(budget, 3), || number("score", points))?.flatten() {
             None => self.outcome_formula(wanted, budget),
             found => Ok(found),
         }
@@ -159,12 +159,12 @@ impl<'a> Solved<'a> {
         }
         let mut parts = Vec::new();
         for (subject, of) in [("loses", Outcome::Loss), ("draws", Outcome::Draw)] {
-            parts.extend(truth(of)?.map(|guess| (subject, guess)));
+            let found = budget.within(share(budget, 2), || truth(of))?.flatten();
+            parts.extend(found.map(|guess| (subject, guess)));
         }
-        if !parts.is_empty() {
+        if parts.len() == 1 {
             parts.extend(truth(Outcome::Win)?.map(|guess| ("wins", guess)));
         }
-        parts.sort_by_cached_key(|(subject, guess)| guess.claim(subject, &str::to_owned).len());
         Ok(parts.get(..2).map(|parts| Formula::new(self.tables.scope, parts)))
     }
 
@@ -186,6 +186,11 @@ impl<'a> Solved<'a> {
         }
         winnable_formula::search(&samples, wanted, budget)
     }
+}
+
+/// One search of several leaves steps and time for the others.
+fn share(budget: &Budget, among: u64) -> Allowance {
+    Allowance::at_most(budget.steps_left() / among, 1.0 / among as f64)
 }
 
 /// Lengths count, so that short tuples come before long ones of zeros.

@@ -6,6 +6,7 @@ use super::{MOST_PARAMETERS, Seeds, periodic_bodies};
 use crate::fold::{Fold, List, Slice, Source, Total, View};
 use crate::operator::Binary::*;
 use crate::operator::Unary::*;
+use crate::repeats::period_of_items;
 use crate::samples::Kind;
 use crate::term::{Cost, Priced, Term};
 use crate::vocabulary::Takes;
@@ -95,6 +96,20 @@ impl Seeds<'_> {
         }
     }
 
+    /// How many items have each remainder.
+    fn of_residues(&mut self, list: &List, modulus: i64, cost: Cost) {
+        let count =
+            |residue| Fold::term(Total::Sum, list, Term::Item.with(Mod, modulus).with(Eq, residue));
+        for residue in 0..modulus {
+            self.add(count(residue).with(Mod, 2), cost);
+            self.add(count(residue), cost);
+        }
+        for residue in 1..=modulus / 2 {
+            let opposite = if 2 * residue == modulus { 0 } else { modulus - residue };
+            self.of_rivals(&count(residue), &count(opposite), cost + 1);
+        }
+    }
+
     /// Two counts that play uses up against each other.
     fn of_rivals(&mut self, one: &Term, other: &Term, cost: Cost) {
         let lead = one.with(Sub, other.clone());
@@ -153,13 +168,11 @@ impl Seeds<'_> {
         self.of_indices(&List::OddPlaces(name), 8);
         self.add(Fold::term(Total::Sum, &whole, x.with(Gt, 1)), 7);
         self.add(Fold::term(Total::Before, &whole, x.with(Gt, 1)), 7);
-        let count = |m: i64, r: i64| Fold::term(Total::Sum, &whole, x.with(Mod, m).with(Eq, r));
-        for (modulus, residue) in [(2, 0), (3, 0), (3, 1), (3, 2)] {
-            self.add(count(modulus, residue).with(Mod, 2), 5 + modulus as Cost);
-            self.add(count(modulus, residue), 5 + modulus as Cost);
+        self.of_residues(&whole, 2, 7);
+        self.of_residues(&whole, 3, 8);
+        if let Some(period) = period_of_items(self.samples, name) {
+            self.of_residues(&whole, period, 5);
         }
-        self.of_rivals(&count(2, 0), &count(2, 1), 10);
-        self.of_rivals(&count(3, 1), &count(3, 2), 10);
         for (body, cost) in [(x.then(PrimeFactors), 10), (x.then(DistinctPrimes), 12)] {
             self.add(Fold::term(Total::Xor, &whole, body.clone()), cost);
             self.add(Fold::term(Total::Sum, &whole, body).with(Mod, 2), cost + 1);
@@ -184,8 +197,13 @@ impl Seeds<'_> {
 
     /// As in coin-turning games, whose coins may be counted from 0 or from 1.
     pub(super) fn of_indices(&mut self, list: &List, cost: Cost) {
-        self.of_list(list, cost, &[]);
+        let sum = Fold::term(Total::Sum, list, Term::Item);
+        self.add(Fold::term(Total::Xor, list, Term::Item), cost);
+        self.add(Fold::term(Total::Sum, list, Term::Item.with(Mod, 2)), cost + 3);
+        self.add(sum.with(Mod, 2), cost + 2);
+        self.add(sum, cost);
         for body in &self.bodies[1..] {
+            self.all.push(Fold::term(Total::Xor, list, body.term.clone()).at(cost + body.cost + 1));
             let from_one = body.term.at_item(&Term::Item.plus(1));
             self.all.push(Fold::term(Total::Xor, list, from_one).at(cost + body.cost + 1));
         }

@@ -33,18 +33,18 @@ const FOR_ALL_SLOW: u64 = 3 * SECOND;
 const MOST_TABLES: usize = 8;
 const TO_ANSWER: Effort = Effort {
     table: Plan { ends: Ends::Beyond, rows: 20_000, steps: SECOND / 2 },
-    search: 2 * SECOND,
-    test: Plan { ends: Ends::Exactly, rows: 4_000, steps: SECOND / 8 },
+    search: 3 * SECOND / 2,
+    test: Plan { ends: Ends::Exactly, rows: 4_000, steps: SECOND / 2 },
 };
 const FOR_ONE_TABLE: Allowance = Allowance::at_most(6 * SECOND, 0.6);
 const TO_OFFER: Effort = Effort {
     table: Plan { ends: Ends::Beyond, rows: 4_000, steps: SECOND / 8 },
-    search: SECOND / 3,
+    search: SECOND / 2,
     test: Plan { ends: Ends::Exactly, rows: 500, steps: SECOND / 32 },
 };
 /// Under a time limit, an offer is looked for when half of it has passed, in a tenth of it.
 const BEFORE_AN_OFFER: Allowance = Allowance::at_most(u64::MAX, 0.5);
-const FOR_AN_OFFER: Allowance = Allowance::at_most(SECOND, 0.2);
+const FOR_AN_OFFER: Allowance = Allowance::at_most(3 * SECOND / 2, 0.2);
 /// Rules of strings may mention the codes of letters, which are no lengths.
 const LARGEST_CODE: u64 = 127;
 
