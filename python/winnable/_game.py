@@ -161,14 +161,22 @@ class Game:
             self._rules.check(claim, *self._ask([values], named, where=where, position=position)),
         )
 
-    def run(self, text: str | bytes = "", /, *, explain: bool = False, **options: Any) -> str:
+    def run(
+        self,
+        text: str | bytes = "",
+        /,
+        *,
+        explain: bool = False,
+        conjecture: bool = False,
+        **options: Any,
+    ) -> str:
         """Runs the file's `main` on a judge's input, and returns what it prints.
 
         What it prints to standard error goes to `sys.stderr`, as the explanation does. After an
         error, the exception's `output` has what was printed until then.
         """
         limits = _native.Limits(**{key: options.pop(key) for key in _LIMITS if key in options})
-        question = _native.Question([], [], explain=explain, **options)
+        question = _native.Question([], [], explain=explain, conjecture=conjecture, **options)
         data = text.encode() if isinstance(text, str) else text
         output, notes, error = self._rules.run(data, question, limits)
         sys.stderr.write(notes)

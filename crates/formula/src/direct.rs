@@ -85,6 +85,7 @@ impl Fit<'_> {
             }
             if let Some((cut, holds)) = cut(yes, no, |row| Some(values[row]).filter(is_defined))
                 && self.allows(term, cut)
+                && !term.is_truth()
             {
                 best.offer(cost + 1 + cost_of_int(cut), || holding(at_most(term, cut), holds));
             }

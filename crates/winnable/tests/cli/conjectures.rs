@@ -34,7 +34,7 @@ fn an_exact_answer_comes_first() {
 
 #[test]
 fn a_limit_offers_the_formula_and_stays_a_limit() {
-    let message = run("solve", SCORED, &["10**18", "--memory-limit", "16M"]).failure(3);
+    let message = run("solve", SCORED, &["10**18", "--memory-limit", "16M"]).failure(3).to_owned();
     assert!(message.contains("score == n % 2") && message.contains("--conjecture"), "{message}");
 }
 
