@@ -10,6 +10,7 @@ mod float;
 mod game;
 mod interpreter;
 pub mod ir;
+mod lifting;
 mod loading;
 mod lower;
 mod obstacles;
@@ -31,6 +32,7 @@ pub use game::{
     Writer,
 };
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Mark, Move};
+pub use lifting::{IntConstant, Lifted};
 pub use num_bigint::BigInt;
 pub use parsed::ParsedRules;
 pub use rules::{Entry, LoadedRules};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use winnable_core::{Budget, Error, Form, Player, Result};
 
 use crate::ir::{self, ExprKind, FunctionId, FunctionKind, Label, Program, StmtKind, Stream, Var};
+use crate::lifting::Origin;
 use crate::lower::{self, Namespace};
 use crate::runtime::{Heap, Tag, Value};
 use crate::{Datum, Entry, LoadedRules, Machine, ParsedRules, Type, Verdict};
@@ -50,7 +51,7 @@ impl ParsedRules {
         let mut machine = Machine::for_top_level(Arc::new(program.clone()), heap, budget);
         machine.call(module.top_level, &[])?;
         let (heap, globals) = machine.into_constants();
-        module.settle(&globals, &mut program);
+        let top_level = module.settle(&globals, &mut program);
         let lower::Module { namespace, uses, memory, .. } = module;
 
         let entry = |name| self.entry(name, &namespace, &program);
@@ -62,6 +63,12 @@ impl ParsedRules {
         let positions = positions?.map(|positions| as_generator(&mut program, positions.function));
         let lower::Uses { sided, scoring, splits, again, named } = uses;
         let sided = sided || replacements.iter().any(|(_, value)| names_a_player(value));
+        let origin = Arc::new(Origin {
+            top_level,
+            replacements,
+            functions: program.functions.len(),
+            kept: None,
+        });
         let mut rules = LoadedRules {
             parsed: Arc::new(self.clone()),
             program: Arc::new(program),
@@ -74,6 +81,7 @@ impl ParsedRules {
             start,
             positions,
             namespace: Arc::new(namespace),
+            origin,
             _memory: Arc::new(memory),
         };
         rules.read_settings()?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use winnable_core::{Form, Player, Reservation};
 
 use crate::ir::{FunctionId, Program};
+use crate::lifting::Origin;
 use crate::lower::Namespace;
 use crate::runtime::{Heap, Value};
 use crate::{Datum, ParsedRules};
@@ -38,6 +39,7 @@ pub struct LoadedRules {
     /// Always a generator. It yields inputs if there is a `start`, else positions.
     pub positions: Option<FunctionId>,
     pub(crate) namespace: Arc<Namespace>,
+    pub(crate) origin: Arc<Origin>,
     /// Pays for the program.
     pub(crate) _memory: Arc<Reservation>,
 }

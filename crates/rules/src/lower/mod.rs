@@ -50,6 +50,9 @@ use crate::syntax::{self, Parameter};
 /// Sugar is written out each time that it is used, so a small source could grow without bound.
 const MAX_NODES: usize = 20_000_000;
 
+/// A top level with more nodes is not kept once it has run.
+const MOST_KEPT_NODES: usize = 1 << 10;
+
 /// The limits are looked at once in this many nodes.
 const NODES_PER_CHECK: usize = 1 << 12;
 
@@ -142,8 +145,12 @@ impl Module {
         self.definitions.get(&&raw const *def).copied()
     }
 
-    /// Takes in which statements the top level ran, and drops its code.
-    pub fn settle(&mut self, globals: &[Value], program: &mut Program) {
+    /// Takes in which statements the top level ran, and removes its code, which is returned if short.
+    pub fn settle(
+        &mut self,
+        globals: &[Value],
+        program: &mut Program,
+    ) -> Option<Arc<ir::Function>> {
         self.namespace.settle(&self.rebound, globals);
         for (_, more) in
             self.optional_uses.iter().filter(|(ran, _)| globals[*ran] != Value::UNBOUND)
@@ -154,10 +161,11 @@ impl Module {
             self.uses.again |= more.again;
             self.uses.named |= more.named;
         }
-        program.functions[self.top_level.0] = Arc::default();
+        let code = take(&mut program.functions[self.top_level.0]);
         let left =
             self.memory.bytes().saturating_sub((self.top_level_nodes * BYTES_PER_NODE) as u64);
         self.memory.resize(left).expect("a reservation can always shrink");
+        (self.top_level_nodes <= MOST_KEPT_NODES).then_some(code)
     }
 }
 
