@@ -8,7 +8,8 @@ use winnable_rules::{
 };
 
 use crate::Statement;
-use crate::automaton::Space;
+use crate::automaton::{Automaton, Space};
+use crate::game::Mode;
 use crate::value_automata::ValueAutomata;
 
 const POSITIONS: usize = 1500;
@@ -28,18 +29,32 @@ pub(crate) fn compare_values(
     space: Space,
     solver: &mut dyn Solver,
 ) -> Attempt<()> {
+    let sets = automata.0.iter().map(|mode_values| (&mode_values.mode, &mode_values.points));
+    let proved = |at: &Position| {
+        automata.locate(at.turn, &at.fields).map(|(values, point)| values.facts(&point))
+    };
+    compare_positions(rules, sets.collect(), proved, space, solver)
+}
+
+/// `sets` has the points of each mode that the proof takes in.
+pub(crate) fn compare_positions(
+    rules: &LoadedRules,
+    sets: Vec<(&Mode, &Automaton)>,
+    proved: impl Fn(&Position) -> Option<Facts>,
+    space: Space,
+    solver: &mut dyn Solver,
+) -> Attempt<()> {
     let mut table = Vec::new();
-    for mode_values in &automata.0 {
-        let points = space.members(&mode_values.points, POSITIONS.div_ceil(automata.0.len()))?.0;
-        table
-            .extend(points.into_iter().enumerate().map(|(rank, point)| (rank, mode_values, point)));
+    for &(mode, points) in &sets {
+        let points = space.members(points, POSITIONS.div_ceil(sets.len()))?.0;
+        table.extend(points.into_iter().enumerate().map(|(rank, point)| (rank, mode, point)));
     }
     table.sort_by_key(|row| row.0);
     let compare = || {
-        for (_, mode_values, point) in table {
-            let Some(fields) = mode_values.mode.position(&point) else { continue };
-            let (position, facts) =
-                (Position { turn: mode_values.mode.turn, fields }, mode_values.facts(&point));
+        for (_, mode, point) in table {
+            let Some(fields) = mode.position(&point) else { continue };
+            let position = Position { turn: mode.turn, fields };
+            let facts = proved(&position).unwrap_or_default();
             let kind = facts.grundy.map_or(ValueKind::Outcome, |_| ValueKind::Grundy);
             let solved = match solver.evaluate(kind, &position) {
                 Err(limit) if limit.kind() == ErrorKind::MemoryLimit => break,

@@ -13,6 +13,7 @@ mod learn;
 mod linear;
 mod listing;
 mod logic;
+mod parametric;
 mod period;
 mod proof;
 mod search;
@@ -27,6 +28,7 @@ mod work;
 
 pub use automatic::AutomaticProof;
 pub use listing::{Listing, Naming};
+pub use parametric::{ParametricProof, ParametricSearch};
 pub use period::{Period, PeriodSearch};
 pub use proof::Proof;
 pub use search::ProofSearch;

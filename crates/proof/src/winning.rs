@@ -9,9 +9,9 @@ use winnable_core::{Attempt, Outcome};
 use winnable_rules::Datum;
 
 use crate::automaton::Space;
-use crate::game::{Mode, destinations};
+use crate::game::{Mode, Placed, destinations};
 use crate::linear::{Linear, Var};
-use crate::logic::Formula;
+use crate::logic::{Formula, Logic};
 use crate::period::Periodic;
 use crate::translate::{Ground, Translator, Yield};
 use crate::value_automata::ValueAutomata;
@@ -70,6 +70,24 @@ impl MoveSearch<'_> {
                 self.most.saturating_add(1),
                 |_| true,
             )?;
+        }
+        Ok(self.found)
+    }
+
+    /// `may_win` holds wherever a move wins, and seldom elsewhere. Both are told if it is `again`.
+    pub fn by_condition(
+        mut self,
+        may_win: impl Fn(&mut Logic, &Placed, bool) -> Formula,
+        wins: impl Fn(&[Datum], bool) -> bool,
+    ) -> Attempt<WinningMoves> {
+        for yielded in self.yields()? {
+            let (again, mut cases) = (yielded.again, Vec::new());
+            for placed in destinations(&mut self.translator, self.mode, &yielded)? {
+                cases.push(placed.guard.and(&may_win(&mut self.translator.logic, &placed, again)));
+            }
+            let (yielded, rounds) =
+                (Yield { guard: Formula::any(cases), ..yielded }, self.most.saturating_add(1000));
+            self.collect(&yielded, rounds, |parts| wins(&parts[0], again))?;
         }
         Ok(self.found)
     }

@@ -4,7 +4,7 @@
 //! with its guard, its loop variables and the list's number. Nothing else may read such a list.
 
 use winnable_core::{Attempt, Stop};
-use winnable_rules::ir::{BinaryOp, ExprKind, PythonMethod, StmtKind};
+use winnable_rules::ir::{BinaryOp, Builtin, Expr, ExprKind, PythonMethod, StmtKind};
 use winnable_rules::runtime::Tag;
 
 use super::iteration::Sink;
@@ -22,6 +22,15 @@ impl Sink<'_> {
         passes_on && frame.sink.as_ref().is_some_and(|sink| sink.is_moves())
     }
 
+    /// Whether it does nothing but make a move of each item, with no effect on the next.
+    fn makes_moves(&self) -> bool {
+        let Self::Body { frame, body: [only], .. } = self else {
+            return matches!(self, Self::Moves);
+        };
+        matches!(&only.kind, StmtKind::Yield(value) if is_pure(value))
+            && frame.sink.as_ref().is_some_and(|sink| sink.makes_moves())
+    }
+
     /// Marks the loop variables as lost, since no appended item is the last.
     fn forget(&self, translator: &mut Translator) {
         if let Self::Body { frame, var, .. } = self {
@@ -31,7 +40,7 @@ impl Sink<'_> {
     }
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
     /// Adds a value to a numbered list, or with `None` to the moves, where `guard` holds on this path.
     pub(super) fn append_move(&mut self, list: Option<usize>, guard: &Formula, value: Symbolic) {
         let guard = self.here().and(guard);
@@ -65,12 +74,36 @@ impl Translator<'_> {
         Ok(())
     }
 
-    pub(super) fn deliver_appended(&mut self, list: &Case, sink: &Sink) -> Attempt<()> {
-        if !sink.is_moves() {
-            return Err(too_long());
+    pub(super) fn deliver_appended(&mut self, list: &Case, sink: &Sink<'a>) -> Attempt<()> {
+        match *list {
+            _ if sink.is_moves() => self.append_all(list, &true.into(), None)?,
+            Case::Appended(list) if self.open_loops == 0 && sink.makes_moves() => {
+                self.deliver_entries(list, sink)?
+            }
+            _ => return Err(too_long()),
         }
         sink.forget(self);
-        self.append_all(list, &true.into(), None)
+        Ok(())
+    }
+
+    /// Makes a move of each append, under its guard and with its loop variables.
+    fn deliver_entries(&mut self, list: usize, sink: &Sink<'a>) -> Attempt<()> {
+        let entries = self.trace.yields.iter().filter(|entry| entry.list == Some(list));
+        let (entries, before): (Vec<_>, _) = (entries.cloned().collect(), self.path.clone());
+        if entries.iter().any(|entry| entry.value.holds_object()) {
+            return Err(too_long());
+        }
+        for Yielded { guard, rounds, value, span, .. } in entries {
+            self.path.condition = before.condition.and(&guard);
+            let first = self.trace.yields.len();
+            let delivered = self.deliver(sink, value);
+            self.absorb(delivered)?;
+            for made in &mut self.trace.yields[first..] {
+                (made.rounds, made.span) = (rounds.clone(), span);
+            }
+            self.path = before.clone();
+        }
+        Ok(())
     }
 
     /// `append`, `extend` and `+=`.
@@ -109,6 +142,27 @@ impl Translator<'_> {
         operands.iter().try_for_each(|part| self.append_all(part, &true.into(), Some(sum)))?;
         Ok(Some(self.allocate(Case::Appended(sum).into())))
     }
+}
+
+fn is_pure(expr: &Expr) -> bool {
+    use ExprKind::{Binary, Const, Global, If, MaybeUnbound, Tuple, Unary, Var};
+    let is_allowed = match expr.kind {
+        ExprKind::Builtin(builtin, _) => {
+            matches!(builtin, Builtin::HasTag | Builtin::Again | Builtin::Named)
+        }
+        _ => matches!(
+            expr.kind,
+            Const(_)
+                | Var(_)
+                | MaybeUnbound(_)
+                | Global(_)
+                | Unary(..)
+                | Binary(..)
+                | If(_)
+                | Tuple(_)
+        ),
+    };
+    is_allowed && expr.operands().iter().all(is_pure)
 }
 
 fn too_long() -> Stop {

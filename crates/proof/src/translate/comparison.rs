@@ -53,7 +53,12 @@ impl Translator<'_> {
                 tag(a).and(tag(b)).map(|_| (op == IsNot).into())
             }
             (Operation::Builtin(Builtin::HasTag), [value, Case::Known(mask)]) => {
-                tag(value).map(|tag| (mask.word >> tag as u8 & 1 == 1).into())
+                let tag = match value {
+                    Case::Wrapper(Builtin::Again, _) => Some(Tag::Again),
+                    Case::Wrapper(Builtin::Named, _) => Some(Tag::Named),
+                    _ => tag(value),
+                };
+                tag.map(|tag| (mask.word >> tag as u8 & 1 == 1).into())
             }
             (Operation::Builtin(Builtin::ToBool), [value]) => {
                 Some(self.truth(&value.clone().into())?)

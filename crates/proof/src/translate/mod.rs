@@ -21,6 +21,7 @@ mod mutation;
 mod operation;
 mod path;
 mod polynomial;
+mod quotients;
 mod rearrangement;
 mod statement;
 mod summary;
@@ -83,6 +84,8 @@ pub(crate) struct Translator<'a> {
     path: Path,
     trace: Trace,
     facts: Vec<(Fact, Symbolic)>,
+    /// `None` unless division by an amount that varies is followed.
+    quotients: Option<quotients::Quotients>,
     /// What is being run, for an obstacle to point at.
     span: Span,
     /// Numbers the calls, the loops and the lists of appended moves as they start.
@@ -112,6 +115,7 @@ impl<'a> Translator<'a> {
             path: Path::default(),
             trace: Trace::default(),
             facts: Vec::new(),
+            quotients: None,
             span: Span::default(),
             activations: 0,
             call_depth: 0,

@@ -125,6 +125,7 @@ impl Translator<'_> {
             });
         }
         let rules = [
+            Self::on_quotients,
             Self::join_appended,
             Self::on_polynomials,
             Self::arithmetic,
