@@ -3,8 +3,10 @@
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
+mod conditions;
 mod counting;
 mod entry;
+mod families;
 mod moves;
 pub mod plan;
 mod planner;
@@ -20,6 +22,7 @@ mod total;
 
 pub use counting::Counting;
 pub use entry::Entry;
+pub use families::Families;
 pub use planner::{Planner, Report};
 pub use pool::Pool;
 pub use proofs::{Proofs, Proved};

@@ -1,12 +1,14 @@
 //! The methods, and the share of the steps that each gets.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use winnable_core::{FULL_SHARE, General, Role, Situation, ValueKind};
+use winnable_core::{FULL_SHARE, General, Goal, Role, Situation, ValueKind};
 #[cfg(feature = "native")]
 use winnable_native::{CompiledSearch, Strategy};
 
 use crate::entry::Entry;
+use crate::families::{Families, FamilyProving, large_constants};
 use crate::proofs::SharedProofs;
 use crate::proving::{Proving, Technique};
 use crate::reversed::{ReversedSearch, SharedSearcher};
@@ -21,7 +23,11 @@ pub(crate) const REVERSED: &str = "search from the last move";
 pub(crate) const MANY_ROWS: u64 = 1 << 13;
 
 /// Every method. What the shortcuts find is left where the planner can read it.
-pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry> {
+pub(crate) fn all(
+    proofs: &SharedProofs,
+    reversed: &SharedSearcher,
+    families: &Families,
+) -> Vec<Entry> {
     let prover = |technique: Technique| {
         let proofs = Rc::clone(proofs);
         Entry {
@@ -37,6 +43,7 @@ pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry
     };
     let reversed = Rc::clone(reversed);
     let mut plan = exhaustive();
+    plan.push(for_every_constant(proofs, families));
     plan.extend(Technique::ALL.map(prover));
     plan.push(General::Deepening.into());
     plan.push(Entry {
@@ -49,6 +56,26 @@ pub(crate) fn all(proofs: &SharedProofs, reversed: &SharedSearcher) -> Vec<Entry
         }),
     });
     plan
+}
+
+fn for_every_constant(proofs: &SharedProofs, families: &Families) -> Entry {
+    let (proofs, families, sizes) = (Rc::clone(proofs), families.clone(), OnceCell::new());
+    Entry {
+        name: Technique::Formula.name(),
+        role: Role::Shortcut,
+        start: Box::new(move |_, budget| {
+            let (families, proofs) = (families.clone(), Rc::clone(&proofs));
+            Box::new(FamilyProving { families, proofs, plan: exhaustive, budget: budget.clone() })
+        }),
+        // Under small constants, a proof for those alone is quicker.
+        share: Box::new(move |game, at| {
+            let Some(constants) = sizes.get_or_init(|| large_constants(game.rules())) else {
+                return 0;
+            };
+            let position = &[at.goal.position, constants].concat();
+            share_of_prover(game, &Situation { goal: Goal { position, ..at.goal }, ..*at })
+        }),
+    }
 }
 
 /// The methods that visit whatever a value rests on, the quickest first.

@@ -9,6 +9,7 @@ use winnable_core::{
 use winnable_proof::Statement;
 use winnable_rules::{Datum, Expression, LoadedRules, MoveLister, Position, Solver};
 
+use crate::families::{Families, FamilyProving, large_constants, prove_for_constants};
 use crate::plan;
 use crate::proofs::{Proofs, Proved, SharedProofs};
 use crate::proving::{self, Proving, Technique};
@@ -21,6 +22,9 @@ pub struct Planner {
     pub(crate) searcher: Searcher,
     pub(crate) proofs: SharedProofs,
     pub(crate) reversed: SharedSearcher,
+    families: Families,
+    /// Whether the families are yet to be asked for outcomes, and for Grundy values.
+    is_unconsulted: [bool; 2],
     /// It is taken while it is in use.
     pub(crate) lister: Option<MoveLister>,
 }
@@ -37,19 +41,20 @@ pub struct Report {
 
 impl Planner {
     pub fn new(rules: &LoadedRules, backend: Backend, budget: &Budget) -> Self {
-        Self::with_proofs(rules, backend, Proofs::default(), budget)
+        Self::with_proofs(rules, backend, (Proofs::default(), Families::default()), budget)
     }
 
-    /// Starts from what has been proved of these rules already.
+    /// Starts from what has been proved of these rules already, and of the same under other constants.
     pub fn with_proofs(
         rules: &LoadedRules,
         backend: Backend,
-        proofs: Proofs,
+        (proofs, families): (Proofs, Families),
         budget: &Budget,
     ) -> Self {
         let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
-        let searcher = Searcher::new(rules, backend, plan::all(&proofs, &reversed), budget);
-        Self { searcher, proofs, reversed, lister: None }
+        let searcher =
+            Searcher::new(rules, backend, plan::all(&proofs, &reversed, &families), budget);
+        Self { searcher, proofs, reversed, families, is_unconsulted: [true; 2], lister: None }
     }
 
     pub fn rules(&self) -> &LoadedRules {
@@ -64,6 +69,15 @@ impl Planner {
     /// It is an error to ask for a kind of value that the game does not have.
     #[inline]
     pub fn evaluate(&mut self, kind: ValueKind, position: &Position) -> Result<Evaluation> {
+        if self.is_unconsulted.get_mut(kind as usize).is_some_and(std::mem::take) {
+            let Searcher { rules, budget, .. } = &self.searcher;
+            self.families.consult(
+                (rules, &self.proofs),
+                (kind, position),
+                plan::exhaustive,
+                budget,
+            )?;
+        }
         if let Some((_, proved)) = self.proofs.borrow().covering(kind, position) {
             return Ok(proved);
         }
@@ -100,9 +114,31 @@ impl Planner {
         proving::prove((rules, statement), (goal, hint), plan::exhaustive, budget)
     }
 
+    /// Proves a game of ints for every value of these int constants, or for as many as it can, and
+    /// for each value of the fields that no move changes. The rules that are returned have the
+    /// constants as their last fields, and the proof is about those.
+    pub fn prove_for_constants(
+        rules: &LoadedRules,
+        names: &[String],
+        (kind, turn): (ValueKind, Player),
+        budget: &Budget,
+    ) -> Attempt<(LoadedRules, Rc<Proved>)> {
+        prove_for_constants(rules, names, (kind, turn), plan::exhaustive, budget)
+    }
+
     /// Gives only the provers their turns, until one takes in the position or all have declined.
     pub fn prove_around(&mut self, kind: ValueKind, position: &Position) -> Result<()> {
         let Searcher { rules, budget, .. } = &self.searcher;
+        if large_constants(rules).is_some() {
+            let (families, proofs) = (self.families.clone(), Rc::clone(&self.proofs));
+            let proving =
+                FamilyProving { families, proofs, plan: plan::exhaustive, budget: budget.clone() };
+            if let Err(Stop::Limit(limit)) =
+                budget.attempt_within(1 << 28, || proving.cover(rules, kind, position))
+            {
+                return Err(limit);
+            }
+        }
         let suitable = Technique::ALL.into_iter().filter(|technique| technique.suits(rules));
         let mut provers: std::collections::VecDeque<_> = suitable
             .map(|technique| {

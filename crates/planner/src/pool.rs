@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use winnable_core::{Budget, Reservation, Result};
 use winnable_rules::{Constants, LoadedRules, ParsedRules};
 
-use crate::{Backend, Planner, Proofs};
+use crate::{Backend, Families, Planner, Proofs};
 
 const FIRST_CAPACITY: usize = 64;
 
@@ -25,6 +25,7 @@ pub struct Pool<T> {
     pub(crate) budget: Budget,
     /// What each new planner starts from.
     proofs: Proofs,
+    pub(crate) families: Families,
     open: Vec<(Constants, T)>,
     places: HashMap<Constants, usize>,
     latest: usize,
@@ -43,6 +44,7 @@ impl<T> Pool<T> {
             backend,
             budget: budget.clone(),
             proofs,
+            families: Families::default(),
             open: Vec::new(),
             places: HashMap::default(),
             latest: 0,
@@ -77,7 +79,7 @@ impl<T> Pool<T> {
                     let planner = Planner::with_proofs(
                         &rules,
                         self.backend,
-                        self.proofs.clone(),
+                        (self.proofs.clone(), self.families.clone()),
                         &self.budget,
                     );
                     self.open.push((constants.clone(), wrap(planner, prepared)?));

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use winnable_core::{
     Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Refusal, Result, Stop, ValueKind,
 };
-use winnable_proof::{AutomaticProof, Bound, PeriodSearch, Proof, ProofSearch, Statement};
+use winnable_proof::{
+    AutomaticProof, Bound, ParametricSearch, PeriodSearch, Proof, ProofSearch, Statement,
+};
 use winnable_rules::{Datum, Expression, Kind, LoadedRules, Position};
 
 use crate::entry::Entry;
@@ -29,6 +31,8 @@ pub(crate) enum Technique {
     Automata,
     /// The small ints of a position may be parameters of the game, which make it linear.
     AutomataWithParameters,
+    /// Its periods are linear in the fields that no move changes.
+    Formula,
 }
 
 impl Technique {
@@ -39,6 +43,7 @@ impl Technique {
             Self::Period => "a proof by a period",
             Self::Automata => "a proof by automata",
             Self::AutomataWithParameters => "a proof by automata with the small ints fixed",
+            Self::Formula => "a proof for every value of the constants",
         }
     }
 
@@ -51,6 +56,7 @@ impl Technique {
             // The automata take no splits, so their refusal would say less.
             Self::Automata => !(is_one_heap && rules.form.splits),
             Self::AutomataWithParameters => !is_one_int,
+            Self::Formula => !rules.form.scoring && !rules.kept_fields().is_empty(),
         }
     }
 
@@ -87,6 +93,15 @@ impl Technique {
         plan: SmallPlan,
         budget: &Budget,
     ) -> Prover {
+        if self == Self::Formula {
+            // Its samples are too few to be worth compiling for.
+            let solver = Box::new(Searcher::new(rules, Backend::Interpreter, plan(), budget));
+            let mut search = ParametricSearch::new((rules, statement), goal, solver, budget);
+            return Box::new(move || {
+                let proof = Box::new(search.run()?);
+                Ok(Proved { method: proof.method(), proof, repetition: None })
+            });
+        }
         // The back end is always the same, so that the steps of a proof are too.
         let solver = Box::new(Searcher::new(rules, Backend::Auto, plan(), budget));
         if self != Self::Period {
@@ -115,7 +130,7 @@ pub(crate) fn prove(
     budget: &Budget,
 ) -> Attempt<Proved> {
     let mut attempt = Err(Stop::declined("no prover suits these rules"));
-    for technique in [Technique::Period, Technique::Automata] {
+    for technique in [Technique::Period, Technique::Formula, Technique::Automata] {
         if technique.suits(subject.0) && matches!(attempt, Err(Stop::Declined(_))) {
             attempt = technique.prover(subject, goal, plan, budget)();
         }

@@ -76,6 +76,21 @@ impl Queries {
         turn: Player,
         values: &[Datum],
     ) -> Result<Datum> {
+        let known =
+            |kind| self.pool.families.known((&self.pool.parsed, constants), kind, (turn, values));
+        let is =
+            |outcome| known(ValueKind::Outcome).map(|value| Datum::Bool(value.outcome == outcome));
+        let known = match asked {
+            Asked::Wins => is(Outcome::Win),
+            Asked::Loses => is(Outcome::Loss),
+            Asked::Draws => is(Outcome::Draw),
+            Asked::Grundy => known(ValueKind::Grundy)
+                .and_then(|value| Some(Datum::Int(value.grundy?.try_into().ok()?))),
+            Asked::Score | Asked::WinningMoves => None,
+        };
+        if let Some(known) = known {
+            return Ok(known);
+        }
         let asking = self.pool.get(
             constants,
             |rules| rules.start.map(|_| Machine::new(rules, &self.budget)).transpose(),

@@ -187,6 +187,13 @@ fn lessened(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Found {
     };
     let excess =
         domains.iter().zip(&row).map(excess).try_fold(0, |all: u64, one| all.checked_add(one?));
+    // A lesser row may trade all of its excess for that of one field, or of one constant.
+    let constants = scope.ranged.iter().zip(&row[domains.len().min(row.len())..]);
+    let mut spent =
+        constants.map(|((_, range), value)| value.as_int().map(|int| int.abs_diff(*range.start())));
+    let excess = excess.and_then(|excess| spent.try_fold(excess, |all, one| all.checked_add(one?)));
+    let is_in_reach =
+        scope.ranged.iter().all(|(_, range)| excess <= Some(range.end().abs_diff(*range.start())));
     let lesser = excess.filter(|_| !domains.is_empty()).and_then(|excess| {
         let bytes = |rows: usize| (rows * (domains.len() + 1) * size_of::<Datum>()) as u64;
         let most = MOST_LESSER_ROWS.min((budget.memory_left() / 2 / bytes(1)) as usize);
@@ -199,7 +206,10 @@ fn lessened(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Found {
             .ok()??
     });
     match lesser {
-        Some(lesser) if scope.rank(&lesser) <= scope.rank(&row) => Found::Least(lesser),
+        Some(lesser) if scope.rank(&lesser) <= scope.rank(&row) => match is_in_reach {
+            true => Found::Least(lesser),
+            false => Found::Some(lesser),
+        },
         _ => Found::Some(row),
     }
 }
@@ -229,7 +239,7 @@ fn refutation(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Result<Ch
     let mut facts = None;
     // The counterexample stands even if there is no time left to describe it.
     let _ = budget.within(LESSER, || {
-        tables.stage_of(&fields, budget)?.walk(|session, walked| {
+        tables.stage_beside(&row, &fields, budget)?.walk(|session, walked| {
             if walked != row {
                 return Ok(ControlFlow::Continue(()));
             }

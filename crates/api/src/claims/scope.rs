@@ -1,12 +1,13 @@
 //! The statement that a question makes: which positions a claim speaks of.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use winnable_core::{Attempt, Budget, Error, Player, Result, Stop};
 use winnable_planner::{Planner, Proofs};
-use winnable_proof::Statement;
+use winnable_proof::{Bound, Statement};
 use winnable_rules::ir::Fact;
-use winnable_rules::{Datum, Expression, LoadedRules, Type};
+use winnable_rules::{Datum, Expression, Lifted, LoadedRules, Type};
 
 use super::domain::Domain;
 use super::probe::refine;
@@ -29,12 +30,17 @@ pub(super) struct Scope<'a> {
     /// One for each field or input, or `None` if `positions()` lists them.
     pub domains: Option<Vec<Domain>>,
     filter: Option<Expression>,
+    /// The constants that have a range.
+    pub ranged: Vec<(String, RangeInclusive<i64>)>,
+    /// The rules and the filter with those as fields, if there are any.
+    lifted: Option<Attempt<(Lifted, Option<Expression>)>>,
 }
 
 /// A claim, and the rules that it was compiled into.
 pub(super) struct Claim {
     rules: LoadedRules,
     expression: Expression,
+    lifted: Option<Attempt<(LoadedRules, Expression)>>,
 }
 
 impl<'a> Scope<'a> {
@@ -55,7 +61,27 @@ impl<'a> Scope<'a> {
         let filter = question.filter.as_deref();
         let filter = filter.map(|text| compile(&mut rules, "--where", text, reading.names, budget));
         let filter = filter.transpose()?;
-        Ok(Self { reading, question, rules, columns: layout.columns, domains, filter })
+        let ranged = |(name, given): &(String, Setting)| match given {
+            Setting::Range(range) => Some((name.clone(), range.clone())),
+            Setting::Fixed(_) => None,
+        };
+        let ranged: Vec<_> = reading.constants.iter().filter_map(ranged).collect();
+        let lifted = (!ranged.is_empty()).then(|| {
+            let mut lifted =
+                rules.lift(&Vec::from_iter(ranged.iter().map(|(name, _)| name.clone())))?;
+            let filter = filter.as_ref().map(|filter| lifted.adopt(filter)).transpose()?;
+            Ok((lifted, filter))
+        });
+        Ok(Self {
+            reading,
+            question,
+            rules,
+            columns: layout.columns,
+            domains,
+            filter,
+            ranged,
+            lifted,
+        })
     }
 
     pub fn compile(&self, claim: &str, budget: &Budget) -> Result<Claim> {
@@ -64,7 +90,13 @@ impl<'a> Scope<'a> {
         if expression.facts.contains(&Fact::Grundy) {
             rules.require_normal_play("a Grundy value")?;
         }
-        Ok(Claim { rules, expression })
+        let lifted = self.lifted.clone().map(|lifted| {
+            let mut lifted = lifted?.0;
+            let expression = compile(&mut lifted.rules, CLAIM, claim, self.reading.names, budget)?;
+            let expression = lifted.adopt(&expression)?;
+            Ok((lifted.rules, expression))
+        });
+        Ok(Claim { rules, expression, lifted })
     }
 
     /// Keeps each string to the letters that the rules name, if they name several. Says whether
@@ -94,9 +126,31 @@ impl<'a> Scope<'a> {
     pub fn prove(&self, claim: Option<&Claim>, budget: &Budget) -> Attempt<Proofs> {
         let hint = claim.map(|claim| &claim.expression);
         let goal = kind_to_prove(self.question.grundy, hint.into_iter().chain(&self.filter));
-        let rules = claim.map_or(&self.rules, |claim| &claim.rules);
-        let prove = |statement| Planner::prove(rules, &statement, goal, hint, budget).map(Rc::new);
-        self.statements()?.into_iter().map(prove).collect::<Attempt<_>>().map(Proofs)
+        let (rules, filter, hint) = self.lifted(claim)?;
+        let prove = |statement| {
+            Planner::prove(&rules, &statement, goal, hint.as_ref(), budget).map(Rc::new)
+        };
+        self.statements(filter)?.into_iter().map(prove).collect::<Attempt<_>>().map(Proofs)
+    }
+
+    /// The rules, the filter and a claim, with a last field for each constant that has a range.
+    fn lifted(
+        &self,
+        claim: Option<&Claim>,
+    ) -> Attempt<(LoadedRules, Option<Expression>, Option<Expression>)> {
+        let Some(lifted) = &self.lifted else {
+            let rules = claim.map_or(&self.rules, |claim| &claim.rules);
+            return Ok((
+                rules.clone(),
+                self.filter.clone(),
+                claim.map(|claim| claim.expression.clone()),
+            ));
+        };
+        let (rules, filter) = lifted.clone()?;
+        Ok(match claim.and_then(|claim| claim.lifted.clone()).transpose()? {
+            Some((rules, claim)) => (rules, filter, Some(claim)),
+            None => (rules.rules, filter, None),
+        })
     }
 
     /// The least row at which a claim is false, by the proofs of [`Scope::prove`].
@@ -106,9 +160,13 @@ impl<'a> Scope<'a> {
         claim: &Claim,
         budget: &Budget,
     ) -> Attempt<Option<Vec<Datum>>> {
+        let (rules, expression) = claim
+            .lifted
+            .clone()
+            .unwrap_or_else(|| Ok((claim.rules.clone(), claim.expression.clone())))?;
         let mut rows = Vec::new();
         for (proved, turn) in proofs.0.iter().zip(self.turns()) {
-            let found = proved.proof.counterexample(&claim.rules, &claim.expression, budget)?;
+            let found = proved.proof.counterexample(&rules, &expression, budget)?;
             rows.extend(found.map(|mut row| {
                 row.resize(self.columns.len(), Datum::Int(turn as i64));
                 row
@@ -137,9 +195,9 @@ impl<'a> Scope<'a> {
         if is_hidden { format!("winnable.{name}") } else { name.to_owned() }
     }
 
-    /// Rows are ordered by the sum of their fields, and then in order.
+    /// Rows are ordered by the sum of their fields and constants, and then in order.
     pub fn rank<'r>(&self, row: &'r [Datum]) -> (i128, &'r [Datum]) {
-        (row[..self.reading.names.len()].iter().map(sum).sum(), row)
+        (row.iter().take(self.reading.names.len() + self.ranged.len()).map(sum).sum(), row)
     }
 
     /// The statement in words, for one that can be proved.
@@ -148,13 +206,27 @@ impl<'a> Scope<'a> {
             Domain::Ints { lowest, .. } => format!("{name} >= {lowest}"),
             fixed => fixed.described(name, 1),
         };
-        self.with_the_rest(self.columns.iter().zip(self.domains.iter().flatten()).map(bound))
+        let others = self.reading.constants_and_turn().map(|(name, given)| match given {
+            Setting::Range(range) if name != "turn" => format!("{name} >= {}", range.start()),
+            _ => assignments([(name, given)]),
+        });
+        self.with_filter(
+            self.columns
+                .iter()
+                .zip(self.domains.iter().flatten())
+                .map(bound)
+                .chain(others)
+                .collect(),
+        )
     }
 
     /// Adds the constants, `turn` and the filter to what is said of the fields.
     pub fn with_the_rest(&self, fields: impl Iterator<Item = String>) -> String {
         let others = self.reading.constants_and_turn().map(|pair| assignments([pair]));
-        let all: Vec<_> = fields.chain(others).collect();
+        self.with_filter(fields.chain(others).collect())
+    }
+
+    fn with_filter(&self, all: Vec<String>) -> String {
         let filter = self.question.filter.iter().map(|filter| format!(" where {}", filter.trim()));
         let all = if all.is_empty() { ONLY_POSITION.into() } else { all.join(", ") };
         all + &filter.collect::<String>()
@@ -168,13 +240,7 @@ impl<'a> Scope<'a> {
         [Player::First, Player::Second].into_iter().filter(is_asked).collect()
     }
 
-    fn statements(&self) -> Attempt<Vec<Statement>> {
-        let mut constants = self.reading.constants.iter();
-        if let Some((name, _)) = constants.find(|(_, given)| matches!(given, Setting::Range(_))) {
-            return Err(Stop::declined(format!(
-                "a proof needs one value for the constant `{name}`"
-            )));
-        }
+    fn statements(&self, filter: Option<Expression>) -> Attempt<Vec<Statement>> {
         let domains = self.domains.as_ref().ok_or_else(|| {
             Stop::declined(
                 "a proof needs ranges of ints, and these positions come from `positions()`",
@@ -185,14 +251,12 @@ impl<'a> Scope<'a> {
                 Stop::declined(format!("a proof needs ints, and `{name}` is a sequence"))
             })
         };
-        let bounds: Vec<_> = self.columns.iter().zip(domains).map(bound).collect::<Attempt<_>>()?;
+        let mut bounds: Vec<_> =
+            self.columns.iter().zip(domains).map(bound).collect::<Attempt<_>>()?;
+        bounds.extend(self.ranged.iter().map(|(_, range)| Bound::AtLeast(*range.start())));
         let over_inputs = self.reading.uses_start;
-        let statement = |turn| Statement {
-            over_inputs,
-            bounds: bounds.clone(),
-            turn,
-            filter: self.filter.clone(),
-        };
+        let statement =
+            |turn| Statement { over_inputs, bounds: bounds.clone(), turn, filter: filter.clone() };
         Ok(self.turns().into_iter().map(statement).collect())
     }
 }

@@ -118,7 +118,7 @@ impl<'a> Solved<'a> {
                 rows.last_mut().expect("it was just pushed")[field] = Datum::Int(near);
             }
         }
-        self.rows.add(scope, &mut self.tables.stage_of(&rows, budget)?)
+        self.rows.add(scope, &mut self.tables.stage_beside(row, &rows, budget)?)
     }
 
     pub fn formula(&self, wanted: Wanted, budget: &Budget) -> Result<Option<Formula>> {

@@ -151,6 +151,27 @@ impl TestTables<'_> {
         Ok(stage)
     }
 
+    /// The same, under the constants of one row, which may lie past the ends of their ranges.
+    pub fn stage_beside<'s>(
+        &'s self,
+        row: &[Datum],
+        rows: &'s [Vec<Datum>],
+        budget: &'s Budget,
+    ) -> Result<Stage<'s>> {
+        let mut stage = self.stage_of(rows, budget)?;
+        let (layout, first) = (&mut stage.region.layout, self.scope.reading.names.len());
+        for axis in
+            layout.axes.iter_mut().filter(|axis| axis.column < first + self.scope.ranged.len())
+        {
+            if let Some(&Datum::Int(int)) =
+                row.get(axis.column).filter(|it| it.as_int() > Some(*axis.range.end()))
+            {
+                (axis.range, layout.first[axis.column]) = (int..=int, Datum::Int(int));
+            }
+        }
+        Ok(stage)
+    }
+
     fn stage_with<'s>(
         &'s self,
         settings: Vec<Option<Setting>>,
@@ -160,7 +181,11 @@ impl TestTables<'_> {
             Region::of(self.scope.reading.with(settings), self.scope.question, budget)?;
         region.ignore_order();
         region.terms.extend(self.claim.map(|claim| (CLAIM, claim.to_owned())));
-        (region.proofs, region.backend) = (self.proofs.clone(), Backend::Auto);
+        region.backend = Backend::Auto;
+        // With constants that have a range, the proofs are about other rules.
+        if self.scope.ranged.is_empty() {
+            region.proofs = self.proofs.clone();
+        }
         Ok(Stage { region, most_rows: u64::MAX, kept: 0, reach: 0, cut: false })
     }
 
