@@ -7,24 +7,31 @@ use foldhash::HashMap;
 
 use crate::ir::PythonMethod;
 use crate::lower;
-use crate::syntax::{Def, Expr, ExprKind, Name, Parameter, Passing, Stmt, StmtKind};
+use crate::syntax::{
+    Def, Expr, ExprKind, Name, Node, Parameter, Passing, Stmt, StmtKind, bound_names,
+};
 
 /// The dotted path, such as `sys.stdin`, that each imported name stands for.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Imports {
     paths: HashMap<String, String>,
-    /// Whether `open` is the file's own.
-    pub hides_open: bool,
 }
 
 impl Imports {
+    pub fn new() -> Self {
+        let built_in =
+            ["input", "print", "open"].map(|name| (name.into(), format!("winnable.{name}")));
+        Self { paths: built_in.into_iter().collect() }
+    }
+
     /// Rewrites the aliases of one scope, and then those of the functions in it.
     pub fn resolve(&mut self, block: &mut [Stmt]) {
         each_statement(block, &mut |statement| self.note(statement));
         each_statement(block, &mut |statement| {
             if let StmtKind::Def(def) = &mut statement.kind {
-                let mut inner = self.clone();
-                def.parameters.iter().for_each(|it| _ = inner.paths.remove(&it.name.text));
+                let (mut inner, own) = (self.clone(), bound_names(def.body.iter().map(Node::Stmt)));
+                let own = def.parameters.iter().map(|it| &it.name).chain(&own.variables);
+                own.for_each(|name| _ = inner.paths.remove(&name.text));
                 inner.resolve(&mut def.body);
             }
         });
@@ -38,16 +45,17 @@ impl Imports {
     fn note(&mut self, statement: &mut Stmt) {
         if let StmtKind::Assign(targets, value) = &statement.kind
             && let [Expr { kind: ExprKind::Name(alias), span }] = &targets[..]
+            && let Some(path) = self.path(value).filter(|path| lower::is_for_scripts(path))
+            && let Some((module, member)) = path.split_once('.')
         {
-            let path = self.path(value).filter(|path| lower::is_for_scripts(path));
-            let Some((module, member)) = path.as_ref().and_then(|path| path.split_once('.')) else {
-                self.paths.remove(alias);
-                return;
-            };
             let name = |text: &str| Name { text: text.into(), span: value.span };
             let alias = Name { text: alias.clone(), span: *span };
             statement.kind =
                 StmtKind::Import { module: name(module), member: Some(name(member)), alias };
+        }
+        statement.assigned_names().iter().for_each(|name| _ = self.paths.remove(&name.text));
+        if let StmtKind::Def(def) = &statement.kind {
+            self.paths.remove(&def.name.text);
         }
         let StmtKind::Import { module, member, alias } = &statement.kind else { return };
         let within = |member: &str| format!("{}.{member}", module.text);
@@ -66,7 +74,7 @@ impl Imports {
             ExprKind::Attribute(owner, name) => {
                 Some(format!("{}.{}", self.path(owner)?, name.text))
             }
-            ExprKind::Call(call) if call.callee.as_name() == Some("open") && !self.hides_open => {
+            ExprKind::Call(call) if self.path(&call.callee)? == "winnable.open" => {
                 lower::opened(call).map(|file| format!("sys.{file}"))
             }
             _ => None,

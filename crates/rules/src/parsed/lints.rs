@@ -35,7 +35,9 @@ impl ParsedRules {
                 _ if name.text == "turn" => "give `turn=1` with the question".into(),
                 _ => continue,
             };
-            self.require_use(name, &self.module, &help)?;
+            if !self.is_used_apart(&name.text) {
+                self.require_use(name, &self.module, &help)?;
+            }
         }
         Ok(())
     }

@@ -70,8 +70,7 @@ pub(super) fn set_apart(module: &mut Vec<Stmt>) -> Apart {
     let bound = bound_names(module.iter().map(Node::Stmt));
     let own = bound.variables.iter().chain(bound.functions.iter().map(|def| &def.name));
     let own: Names = own.map(|name| name.text.clone()).collect();
-    let mut imports = Imports::default();
-    imports.hides_open = own.contains("open");
+    let mut imports = Imports::new();
     imports.resolve(module);
 
     let mentions = Mentions::of(module);
@@ -178,6 +177,11 @@ impl ParsedRules {
     /// Whether the file has this function, `main` or `generate`, apart from its rules.
     pub fn has_script(&self, name: &str) -> bool {
         self.apart.defs.iter().any(|(_, statement)| name_of(statement).text == name)
+    }
+
+    pub(super) fn is_used_apart(&self, name: &str) -> bool {
+        let Apart { defs, mentions } = &*self.apart;
+        defs.iter().any(|(_, def)| mentions.0[&name_of(def).text].contains(name))
     }
 
     /// The rules with one script put back, and the top-level names that the rules read.

@@ -78,7 +78,20 @@ impl<'a> Console<'a> {
             0 => "the input is empty".into(),
             last => format!("the input ends after line {last}"),
         };
-        Error::input(format!("EOFError: {message}")).of_class(Exception::EndOfFile)
+        Error::input(message).of_class(Exception::EndOfFile)
+    }
+
+    /// An error that nothing caught, under Python's name for it, and with how far the input was read.
+    pub fn uncaught(&self, error: Error) -> Error {
+        let (Some(class), Some(place)) = (error.exception(), error.place()) else { return error };
+        let named =
+            Error::input(format!("{}: {}", class.name(), error.message())).at(place.clone());
+        match self.lines_read {
+            last @ 1.. if class != Exception::EndOfFile => {
+                named.note(format!("the input had been read to the end of line {last}"))
+            }
+            _ => named,
+        }
     }
 
     /// PowerShell's `>` writes UTF-16, which is decoded as a whole.

@@ -97,7 +97,7 @@ impl Script {
             Err(exit) if exit.exception() == Some(Exception::Exit) && exit.message().is_empty() => {
                 flushed
             }
-            ended => ended.and(flushed),
+            ended => ended.map_err(|error| running.console.uncaught(error)).and(flushed),
         }
     }
 }
@@ -157,11 +157,11 @@ impl Perform for Running<'_> {
                 Err(Error::input(message).of_class(Exception::Exit))
             }
             ScriptOp::Raise(class) => {
-                let detail = Some(arguments[0]).filter(|&detail| detail != Value::NONE);
-                let detail = detail
-                    .map_or(Ok(String::new()), |it| heap.str(it).map(|it| format!(": {it}")))?;
-                Err(Error::input(format!("the program raised {}{detail}", class.name()))
-                    .of_class(class))
+                let message = match arguments[0] {
+                    Value::NONE => "the program raised it".into(),
+                    message => heap.str(message)?,
+                };
+                Err(Error::input(message).of_class(class))
             }
             ScriptOp::Encode => heap.encode(arguments[0]),
             ScriptOp::Decode => heap.decode(arguments[0]),
