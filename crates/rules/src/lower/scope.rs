@@ -316,6 +316,12 @@ impl Lowerer<'_> {
         if let Some(help) = library::way_out(name) {
             return error.with_help(help);
         }
+        let is_letter = name.len() == 1 && name.starts_with(char::is_uppercase);
+        if is_letter && self.constants.scripting.is_some() && !self.in_script {
+            return error.with_help(format!(
+                "give it a value at top level, which `wins(…, {name}=…)` then replaces"
+            ));
+        }
         let mut known: Vec<&str> =
             self.scopes.iter().flat_map(|scope| scope.keys()).map(String::as_str).collect();
         known.sort_unstable();

@@ -213,6 +213,16 @@ impl ParsedRules {
         ))
     }
 
+    /// A variable of the script that has the name of a constant which the rules read.
+    pub(crate) fn hidden_constant(&self, read: &Names) -> Option<Name> {
+        let is_script =
+            |def: &&Def| self.scripting.iter().any(|it| it.functions.contains(&def.name.text));
+        let defs = functions(&self.module).into_iter().filter(is_script);
+        let mut variables =
+            defs.flat_map(|def| bound_names(def.body.iter().map(Node::Stmt)).variables);
+        variables.find(|name| read.contains(&name.text) && self.constants.contains(&name.text))
+    }
+
     /// Each question loads the rules afresh, so they would not see the new value.
     fn check_global(&self, Name { text, span }: &Name, read: &Names) -> Result<()> {
         if !read.contains(text) {
@@ -231,7 +241,9 @@ impl ParsedRules {
         if let Some(def) = self.defs(name).next() {
             return self
                 .error(def.name.span, format!("`{name}` is called by the rules or the top level"))
-                .with_help("Winnable calls it: remove the call, or give the helper another name");
+                .with_help(
+                    "Winnable calls it once: move any loop inside it, or rename the helper",
+                );
         }
         let help = match name {
             "main" => "add `def main():`, which reads with `input` and prints what `wins(…)` says",

@@ -11,6 +11,7 @@ use winnable_core::{Budget, Error, Exception, Player, Result};
 
 use crate::ir::{Asked, Builtin, FunctionId, FunctionKind, Query, ScriptOp};
 use crate::runtime::{Tag, Value};
+use crate::syntax::Name;
 use crate::{Datum, LoadedRules, Machine, ParsedRules};
 use console::Console;
 pub use constants::Constants;
@@ -27,6 +28,8 @@ pub struct Script {
     pub function: FunctionId,
     /// The top-level variables that the rules read. The script may change any other.
     pub frozen: Vec<usize>,
+    /// Something that Python allows, but that the author is unlikely to mean.
+    pub warning: Option<Error>,
 }
 
 /// Answers the questions of a script.
@@ -72,7 +75,14 @@ impl ParsedRules {
             return Err(self.error(span, format!("Winnable calls this as `{form}`")));
         }
         let frozen = read.iter().filter_map(|name| rules.namespace.global(name)).collect();
-        Ok(Script { rules: LoadedRules { parsed: self.clone().into(), ..rules }, function, frozen })
+        let passes_none = rules.program.queries.iter().all(|query| query.constants.is_empty());
+        let hidden = whole.hidden_constant(&read).filter(|_| passes_none);
+        let warning = hidden.map(|Name { text, span }| {
+            self.error(span, format!("the rules see the top-level `{text}`, and not this one"))
+                .with_help(format!("pass it: `wins(…, {text}={text})`"))
+        });
+        let rules = LoadedRules { parsed: self.clone().into(), ..rules };
+        Ok(Script { rules, function, frozen, warning })
     }
 }
 
@@ -90,6 +100,9 @@ impl Script {
             epoch: 0,
             values: Vec::new(),
         };
+        if let Some(warning) = &self.warning {
+            running.console.warn(&format!("warning: {warning}\n"))?;
+        }
         let arguments = Vec::from_iter(arguments.iter().copied().map(Value::int));
         let ended = RUNNING.set(&mut running, || machine.call(self.function, &arguments));
         let flushed = running.console.flush();

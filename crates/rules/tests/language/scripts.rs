@@ -144,6 +144,7 @@ fn what_a_script_cannot_do_is_refused_at_its_line() {
         ("def main():\n global K\n K = 2", 2, "wins(…, K=K)"),
         ("B = [1]\ndef result(n):\n B[0]\ndef main():\n B.append(2)", 5, "pass it by name"),
         ("def main():\n wins(1, k=2)", 2, "did you mean `K`"),
+        ("def result(n):\n abs(L)\ndef main():\n wins(1, L=2)", 2, "value at top level"),
         ("def main():\n wins(1, 2)", 2, "`wins(n)`"),
         ("def main():\n wins(1, turn=2)", 2, "0 or 1"),
         ("def main():\n wins(b'a')", 2, ".decode()"),

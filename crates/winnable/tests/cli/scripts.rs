@@ -70,6 +70,17 @@ fn an_error_has_its_line_and_loses_no_output() {
 }
 
 #[test]
+fn a_constant_that_is_read_but_never_passed_gets_a_warning() {
+    for (question, answer, warns) in
+        [("wins(3)", "False\n", true), ("wins(3, K=K)", "True\n", false)]
+    {
+        let ran =
+            run(&format!("{TAKE}def main():\n K = int(input())\n print({question})"), &[], "3");
+        assert_eq!((ran.answer(), ran.stderr.contains("K=K")), (answer, warns));
+    }
+}
+
+#[test]
 fn no_except_takes_a_limit_for_an_answer() {
     let source = "def moves(n):\n while True: pass\n yield n\n\
         def main():\n print('first')\n try:\n  wins(0)\n except:\n  print('caught')";
