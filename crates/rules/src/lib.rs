@@ -12,6 +12,7 @@ mod interpreter;
 pub mod ir;
 mod lifting;
 mod loading;
+mod locality;
 mod lower;
 mod obstacles;
 mod operations;
@@ -33,6 +34,7 @@ pub use game::{
 };
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Mark, Move};
 pub use lifting::{IntConstant, Lifted};
+pub use locality::{Assembler, Locality, Repeats, Sequence, Window};
 pub use num_bigint::BigInt;
 pub use parsed::ParsedRules;
 pub use rules::{Entry, LoadedRules};

@@ -75,4 +75,27 @@ impl Expr {
             | ExprKind::Fact(_) => &[],
         }
     }
+
+    pub fn operands_mut(&mut self) -> &mut [Self] {
+        match &mut self.kind {
+            ExprKind::Unary(_, operand) | ExprKind::Block(_, operand) => {
+                std::slice::from_mut(operand)
+            }
+            ExprKind::Binary(_, both)
+            | ExprKind::InPlace(_, both)
+            | ExprKind::Compare(_, both)
+            | ExprKind::And(both)
+            | ExprKind::Or(both) => &mut both[..],
+            ExprKind::If(three) => &mut three[..],
+            ExprKind::Tuple(items)
+            | ExprKind::Call(_, items)
+            | ExprKind::Builtin(_, items)
+            | ExprKind::Method(_, items) => items,
+            ExprKind::Const(_)
+            | ExprKind::Var(_)
+            | ExprKind::MaybeUnbound(_)
+            | ExprKind::Global(_)
+            | ExprKind::Fact(_) => &mut [],
+        }
+    }
 }

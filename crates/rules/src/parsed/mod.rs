@@ -91,6 +91,13 @@ impl ParsedRules {
         all.find(|(known, _)| *known == name).map_or(Kind::Unknown, |(_, found)| found.kind())
     }
 
+    /// The outline of derived rules, which have the same constants.
+    pub(crate) fn with_one_field(&self, name: &str, kind: Type) -> Self {
+        let constants = self.types().map(|types| types.constants.clone()).unwrap_or_default();
+        let types = Ok(Arc::new(Types { fields: vec![kind], inputs: Vec::new(), constants }));
+        Self { fields: vec![name.into()], inputs: None, types, without_start: None, ..self.clone() }
+    }
+
     fn infer_types(&self, budget: &Budget) -> Result<Types> {
         let mut program = Program { sources: vec![self.source.clone()], ..Program::default() };
         let mut heap = Heap::new(budget);
