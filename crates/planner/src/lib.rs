@@ -17,6 +17,7 @@ mod queries;
 mod reversed;
 mod searcher;
 mod subject;
+mod sums;
 #[cfg(feature = "native")]
 mod total;
 
@@ -29,3 +30,4 @@ pub use proofs::{Proofs, Proved};
 pub use queries::Queries;
 pub use searcher::Searcher;
 pub use subject::{Backend, Subject};
+pub use sums::{Cut, Decomposition, Runs};

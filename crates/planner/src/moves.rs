@@ -24,11 +24,14 @@ const STEPS_FOR_ANY: u64 = 1 << 23;
 
 /// What is wanted of a move in one part of a sum.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+pub(crate) enum Wanted {
     /// For the player who makes it.
     Outcome(Outcome),
     Grundy(u64),
 }
+
+/// In a sum that is lost, any move will do.
+const ANY: Wanted = Wanted::Outcome(Outcome::Loss);
 
 impl Planner {
     /// Lists the moves in order, only as far as `visit` lets it. A finished game has none.
@@ -67,6 +70,7 @@ impl Planner {
         for (part, position) in sum.iter().enumerate() {
             let choice = match value.grundy.filter(|_| sum.len() > 1) {
                 None => self.best_choice(position, Wanted::Outcome(value.outcome))?,
+                Some(0) if !crate::sums::is_short(position) && self.is_summed(position, ANY)? => self.best_choice(position, ANY)?,
                 Some(0) => self.move_at(position, 0)?,
                 Some(total) => match self.grundy(position)? {
                     own if own ^ total < own => {
@@ -97,30 +101,43 @@ impl Planner {
     /// A move that the rules yield twice is listed once.
     pub fn winning_moves(&mut self, sum: &[Position]) -> Result<Vec<Step>> {
         let (value, mut steps) = (self.evaluate_sum(ValueKind::Outcome, sum)?, Vec::new());
-        let budget = self.searcher.budget.clone();
         for (part, position) in sum.iter().enumerate().filter(|_| value.outcome == Outcome::Win) {
             let wanted = match value.grundy.filter(|_| sum.len() > 1) {
                 Some(total) => Wanted::Grundy(total ^ self.grundy(position)?),
                 None => Wanted::Outcome(Outcome::Win),
             };
-            let allowance =
-                if self.is_proved(wanted.kind(), position) { STEPS_FOR_ALL } else { u64::MAX };
-            let choices =
-                match budget.within(allowance, || self.go_through(position, wanted, usize::MAX))? {
-                    Some(choices) => choices,
-                    None => self.pick_all(position, wanted)?,
-                };
+            let choices = self.all_choices(position, wanted, STEPS_FOR_ALL)?;
             steps.extend(choices.into_iter().map(|choice| Step { part, choice }));
         }
         Ok(steps)
     }
 
-    fn best_choice(&mut self, position: &Position, wanted: Wanted) -> Result<Option<Choice>> {
+    /// Where a proof or a sum could pick them out, the moves are gone through for only `steps`.
+    pub(crate) fn all_choices(&mut self, position: &Position, wanted: Wanted, steps: u64) -> Result<Vec<Choice>> {
+        if self.is_summed(position, wanted)? {
+            return self.summed_choices(position, wanted, (usize::MAX, steps));
+        }
+        let allowance = if self.is_proved(wanted.kind(), position) { steps } else { u64::MAX };
+        match self.searcher.budget.clone().within(allowance, || self.go_through(position, wanted, usize::MAX))? {
+            Some(choices) => Ok(choices),
+            None => self.pick_all(position, wanted),
+        }
+    }
+
+    fn is_summed(&mut self, position: &Position, wanted: Wanted) -> Result<bool> {
+        self.evaluate(wanted.kind(), position).map(|_| self.summed().is_some())
+    }
+
+    pub(crate) fn best_choice(&mut self, position: &Position, wanted: Wanted) -> Result<Option<Choice>> {
+        let is_summed = self.is_summed(position, wanted)?;
         let is_timed = self.searcher.scheduler.is_some()
+            && (!is_summed || crate::sums::is_short(position))
             && self
                 .searcher
                 .ask(position, |scheduler, cells| Ok(scheduler.knows(ValueKind::Plies, cells)))?;
-        if self.is_proved(wanted.kind(), position) && !is_timed {
+        if is_summed && !is_timed {
+            return Ok(self.summed_choices(position, wanted, (1, STEPS_FOR_ONE))?.pop());
+        } else if self.is_proved(wanted.kind(), position) && !is_timed {
             return self.proved_choice(position, wanted);
         }
         let scheduler = self.searcher.scheduler.as_ref();
@@ -159,7 +176,7 @@ impl Planner {
     }
 
     /// The first `most` different moves that are as wanted.
-    fn go_through(
+    pub(crate) fn go_through(
         &mut self,
         position: &Position,
         wanted: Wanted,
@@ -211,7 +228,7 @@ impl Planner {
         }
     }
 
-    fn move_at(&mut self, position: &Position, index: u64) -> Result<Option<Choice>> {
+    pub(crate) fn move_at(&mut self, position: &Position, index: u64) -> Result<Option<Choice>> {
         self.with_lister(|_, lister| lister.move_at(position, index))
     }
 

@@ -18,6 +18,13 @@ use crate::subject::{Backend, TINY};
 
 pub(crate) const REVERSED: &str = "search from the last move";
 
+/// A sum of parts needs Grundy values, which may be out of reach where an outcome is not. So the other
+/// methods take turns with it, unless the position is too long for them. They go first, so that a tiny
+/// question reads no rules.
+pub(crate) const FIRST_TURN_BESIDE_SUM: u64 = 1 << 17;
+pub(crate) const LONGEST_BESIDE_SUM: usize = 64;
+pub(crate) const SHARE_OF_SUM: u64 = 8;
+
 /// A box of this many positions is not a tiny question.
 #[cfg(feature = "native")]
 pub(crate) const MANY_ROWS: u64 = 1 << 13;

@@ -16,15 +16,17 @@ use crate::proving::{self, Proving, Technique};
 use crate::reversed::SharedSearcher;
 use crate::searcher::Searcher;
 use crate::subject::Backend;
+use crate::sums::Sums;
 
 /// Rules with one choice of constants, and all that has been searched or proved under them.
 pub struct Planner {
     pub(crate) searcher: Searcher,
     pub(crate) proofs: SharedProofs,
     pub(crate) reversed: SharedSearcher,
-    families: Families,
+    pub(crate) families: Families,
     /// Whether the families are yet to be asked for outcomes, and for Grundy values.
     is_unconsulted: [bool; 2],
+    pub(crate) sums: Sums,
     /// It is taken while it is in use.
     pub(crate) lister: Option<MoveLister>,
 }
@@ -37,6 +39,8 @@ pub struct Report {
     pub proofs: Vec<String>,
     /// Whether the moves were compiled for the general methods or why not, if that was tried.
     pub compilation: Option<Result<(), Refusal>>,
+    /// Of the parts, if a position was taken for a sum.
+    pub parts: Option<Box<Self>>,
 }
 
 impl Planner {
@@ -54,7 +58,7 @@ impl Planner {
         let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
         let searcher =
             Searcher::new(rules, backend, plan::all(&proofs, &reversed, &families), budget);
-        Self { searcher, proofs, reversed, families, is_unconsulted: [true; 2], lister: None }
+        Self { searcher, proofs, reversed, families, is_unconsulted: [true; 2], sums: Sums::default(), lister: None }
     }
 
     pub fn rules(&self) -> &LoadedRules {
@@ -78,16 +82,20 @@ impl Planner {
                 budget,
             )?;
         }
+        self.sums.has_answered = false;
         if let Some((_, proved)) = self.proofs.borrow().covering(kind, position) {
             return Ok(proved);
         }
-        self.searcher.evaluate(kind, position).map_err(|error| self.explained(error))
+        let raced = self.race_sum(kind, position).transpose();
+        raced.unwrap_or_else(|| self.searcher.evaluate(kind, position)).map_err(|error| self.explained(error))
     }
 
     /// The value of a sum of positions. More than one have a Grundy value, whatever is asked.
     pub fn evaluate_sum(&mut self, kind: ValueKind, sum: &[Position]) -> Result<Evaluation> {
         match sum {
             [only] => self.evaluate(kind, only),
+            _ if kind == ValueKind::Plies => Err(Error::input("plies are not counted in a sum of positions")),
+            _ if kind == ValueKind::Score => Err(Error::input("a sum of positions has no score")),
             parts => parts
                 .iter()
                 .try_fold(0, |all, part| Ok(all ^ self.grundy(part)?))
@@ -128,6 +136,9 @@ impl Planner {
 
     /// Gives only the provers their turns, until one takes in the position or all have declined.
     pub fn prove_around(&mut self, kind: ValueKind, position: &Position) -> Result<()> {
+        if self.is_sum(position)? {
+            return Ok(());
+        }
         let Searcher { rules, budget, .. } = &self.searcher;
         if large_constants(rules).is_some() {
             let (families, proofs) = (self.families.clone(), Rc::clone(&self.proofs));
@@ -180,8 +191,10 @@ impl Planner {
 
     pub fn report(&self) -> Report {
         let scheduler = self.searcher.scheduler.as_ref();
+        let (sum, parts) = self.sums.report();
         Report {
-            trials: self.searcher.log(),
+            trials: sum.into_iter().chain(self.searcher.log()).collect(),
+            parts,
             proofs: self.proofs.borrow().0.iter().map(|proved| proved.method.clone()).collect(),
             compilation: scheduler.and_then(|scheduler| scheduler.game.compilation()),
         }
@@ -195,6 +208,7 @@ impl Planner {
             ErrorKind::MemoryLimit => "--memory-limit",
             _ => return error,
         };
+        let error = self.sums.report().0.iter().fold(error, |error, sum| error.note(format!("tried {sum}")));
         let Some(scheduler) = &mut self.searcher.scheduler else { return error };
         match scheduler.with_log(error) {
             error if error.help().is_some() => error,

@@ -19,7 +19,7 @@ struct Asking {
     planner: Planner,
     /// Runs `start`, if there is one.
     machine: Option<Machine>,
-    position: Position,
+    sum: Vec<Position>,
 }
 
 impl Queries {
@@ -95,7 +95,7 @@ impl Queries {
             constants,
             |rules| rules.start.map(|_| Machine::new(rules, &self.budget)).transpose(),
             |planner, machine| {
-                Ok(Asking { planner, machine, position: Position { turn, fields: Vec::new() } })
+                Ok(Asking { planner, machine, sum: vec![Position { turn, fields: Vec::new() }] })
             },
         )?;
         asking.locate(turn, values)?;
@@ -138,16 +138,18 @@ impl Asking {
                 "with these constants, a position is given by {names}"
             )));
         }
-        self.position.turn = turn;
         match &mut self.machine {
-            Some(machine) => self.position.fields = machine.start(values)?,
-            None => values.clone_into(&mut self.position.fields),
+            Some(machine) => self.sum = Position::opening(machine, turn, values)?,
+            None => {
+                self.sum[0].turn = turn;
+                values.clone_into(&mut self.sum[0].fields);
+            }
         }
         Ok(())
     }
 
     fn answer(&mut self, asked: Asked) -> Result<Datum> {
-        let (planner, sum) = (&mut self.planner, std::slice::from_ref(&self.position));
+        let (planner, sum) = (&mut self.planner, &self.sum[..]);
         let mut is = |outcome| {
             Ok(Datum::Bool(planner.evaluate_sum(ValueKind::Outcome, sum)?.outcome == outcome))
         };

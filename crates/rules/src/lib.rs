@@ -6,6 +6,7 @@
 mod datum;
 mod expression;
 mod facts;
+mod finding;
 mod float;
 mod game;
 mod interpreter;

@@ -1,7 +1,7 @@
 //! The values of a position that a question asks for, shared by `solve` and the rows of `table`.
 
 use serde::Serialize;
-use winnable_core::{Error, Outcome, Result, Score, ValueKind};
+use winnable_core::{Outcome, Result, Score, ValueKind};
 use winnable_planner::Planner;
 use winnable_rules::Position;
 
@@ -59,14 +59,11 @@ impl Answer {
     }
 
     pub fn find(planner: &mut Planner, sum: &[Position], question: &Question) -> Result<Self> {
-        if sum.len() > 1 && question.plies {
-            return Err(Error::input("plies are not counted in a sum of positions"));
-        }
-        let has_grundy = question.grundy || sum.len() > 1;
+        let has_grundy = question.grundy || sum.len() != 1;
         let kind = if has_grundy { ValueKind::Grundy } else { ValueKind::Outcome };
         let value = planner.evaluate_sum(kind, sum)?;
         let plies =
-            question.plies.then(|| planner.evaluate(ValueKind::Plies, &sum[0])).transpose()?;
+            question.plies.then(|| planner.evaluate_sum(ValueKind::Plies, sum)).transpose()?;
         let steps = question.moves.then(|| planner.winning_moves(sum)).transpose()?;
         let as_move = |step| Move::new(planner.rules(), sum, step);
         Ok(Self {

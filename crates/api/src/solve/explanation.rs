@@ -15,7 +15,7 @@ pub struct Explanation {
 }
 
 impl From<Report> for Explanation {
-    fn from(Report { trials, proofs, compilation }: Report) -> Self {
+    fn from(Report { trials, proofs, compilation, parts }: Report) -> Self {
         let mut lines: Vec<_> = proofs.iter().map(|by| format!("Method: proof, by {by}")).collect();
         let (answered, others): (Vec<_>, Vec<_>) =
             trials.iter().partition(|trial| trial.state == State::Answered);
@@ -23,6 +23,7 @@ impl From<Report> for Explanation {
         let searches =
             answered.iter().filter(|trial| proofs.is_empty() || trial.activity.positions > 0);
         lines.extend(searches.map(|trial| format!("Method: {trial}")));
+        lines.extend(parts.into_iter().flat_map(|parts| Self::from(*parts).lines).map(|line| format!("  For the parts. {line}")));
         lines.extend(others.iter().map(|trial| format!("Also tried: {trial}")));
         lines.extend(compilation.map(|compiled| match compiled {
             Ok(()) => "The moves were compiled.".to_owned(),

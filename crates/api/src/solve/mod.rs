@@ -38,7 +38,6 @@ impl Rules {
 /// Loaded rules, and the positions to solve.
 pub struct Problem {
     pub rules: winnable_rules::LoadedRules,
-    /// At least one position.
     pub sum: Vec<Position>,
     pub mover: Player,
     /// The values as they were understood: `n=5 + n=7`.
@@ -55,14 +54,13 @@ impl Problem {
             rules.require_normal_play("a sum of positions")?;
         }
         let mut machine = reading.uses_start.then(|| Machine::new(&rules, budget)).transpose()?;
-        let position = |values: Vec<_>| {
-            let fields = match &mut machine {
-                Some(machine) => machine.start(&values)?,
-                None => values,
-            };
-            Ok(Position { turn: mover, fields })
-        };
-        let sum = parts.into_iter().map(position).collect::<Result<_>>()?;
+        let mut sum = Vec::new();
+        for values in parts {
+            match &mut machine {
+                Some(machine) => sum.extend(Position::opening(machine, mover, &values)?),
+                None => sum.push(Position { turn: mover, fields: values }),
+            }
+        }
         Ok(Self { rules, sum, mover, described })
     }
 
@@ -76,8 +74,18 @@ impl Problem {
         let kind = if answer.grundy.is_some() { ValueKind::Grundy } else { ValueKind::Outcome };
         let is_proved =
             !question.plies && self.sum.iter().any(|part| planner.is_proved(kind, part));
+        // Listing moves has asked about other positions since.
+        if question.moves && !question.plies {
+            planner.evaluate_sum(kind, &self.sum)?;
+        }
+        let method = match planner.summed() {
+            _ if is_proved => "proof",
+            Some(has_proof) => if has_proof { "proof" } else { "sum" },
+            None => "search",
+        };
+        let is_proved = method != "search";
         let explanation = question.explain.then(|| Explanation::from(planner.report()));
-        let mut solution = Solution::new(self, answer, if is_proved { "proof" } else { "search" });
+        let mut solution = Solution::new(self, answer, method);
         let has_best_move = solution.outcome() != Outcome::Loss || self.rules.form.scoring;
         let length =
             if question.explain && !is_proved { LONGEST_LINE + 1 } else { has_best_move.into() };

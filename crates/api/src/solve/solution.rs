@@ -53,8 +53,8 @@ impl Solution {
         self.conjecture.as_ref().map(|conjecture| conjecture.region.as_str())
     }
 
-    /// `"proof"` or `"conjecture"` if one gave the answer, else a name for the search, which may
-    /// change.
+    /// `"proof"` or `"conjecture"` if one gave the answer, or the value of some part of a sum. Else a
+    /// name for the method, such as `"search"` or `"sum"`, which may change.
     pub fn method(&self) -> &str {
         self.method
     }

@@ -69,8 +69,8 @@ impl Region<'_> {
     }
 
     fn answer(&self, session: &mut Session, row: &[Datum]) -> Result<Answer> {
-        let (planner, position) = session.locate(row)?;
-        Answer::find(planner, std::slice::from_ref(position), self.question)
+        let (planner, sum) = session.locate(row)?;
+        Answer::find(planner, sum, self.question)
     }
 
     /// Whether the rows fill strips or grids, as opposed to being a list.

@@ -17,7 +17,8 @@ pub struct Session {
     /// How many of a row's values are fields or inputs.
     names: usize,
     /// The selected row's position and facts, which are worked out only when something needs them.
-    position: Position,
+    turn: Player,
+    sum: Vec<Position>,
     is_located: bool,
     facts: Facts,
     /// A box of positions that the planner is to expect, once it is asked anything.
@@ -39,7 +40,8 @@ impl Session {
             terms,
             uses_start,
             names,
-            position: Position { turn: Player::First, fields: Vec::new() },
+            turn: Player::First,
+            sum: vec![Position { turn: Player::First, fields: Vec::new() }],
             is_located: false,
             facts: Facts::default(),
             expected: None,
@@ -51,11 +53,11 @@ impl Session {
     }
 
     pub fn turn(&self) -> Player {
-        self.position.turn
+        self.turn
     }
 
     pub fn set_turn(&mut self, turn: Player) {
-        self.position.turn = turn;
+        self.turn = turn;
     }
 
     pub fn start(&mut self, inputs: &[Datum]) -> Result<Vec<Datum>> {
@@ -76,27 +78,28 @@ impl Session {
         self.evaluate(|this| this.terms.get(index), row)
     }
 
-    /// The selected row's position, and the planner that is about to be asked about it.
-    pub fn locate(&mut self, row: &[Datum]) -> Result<(&mut Planner, &Position)> {
+    /// The selected row's position or sum of positions, and the planner that is about to be asked about it.
+    pub fn locate(&mut self, row: &[Datum]) -> Result<(&mut Planner, &[Position])> {
         if !self.is_located {
             let values = &row[..self.names];
             if self.uses_start {
-                self.position.fields = self.machine.start(values)?;
+                self.sum = Position::opening(&mut self.machine, self.turn, values)?;
             } else {
-                values.clone_into(&mut self.position.fields);
+                self.sum[0].turn = self.turn;
+                values.clone_into(&mut self.sum[0].fields);
             }
             self.is_located = true;
         }
         if let Some(ranges) = self.expected.take() {
             self.planner.expect_region(&ranges);
         }
-        Ok((&mut self.planner, &self.position))
+        Ok((&mut self.planner, &self.sum))
     }
 
     /// Adds a kind of value to [`Session::facts`].
     pub fn learn(&mut self, row: &[Datum], kind: ValueKind) -> Result<Facts> {
-        let (planner, position) = self.locate(row)?;
-        let value = planner.evaluate(kind, position)?;
+        let (planner, sum) = self.locate(row)?;
+        let value = planner.evaluate_sum(kind, sum)?;
         self.facts.outcome = Some(value.outcome);
         match kind {
             ValueKind::Outcome => {}
@@ -120,7 +123,7 @@ impl Session {
         let Some(function) = which(self).map(|code| code.function) else { return Ok(None) };
         let code = Expression { function, facts: Vec::new() };
         loop {
-            let (values, turn) = (&row[..self.names], self.position.turn);
+            let (values, turn) = (&row[..self.names], self.turn);
             match code.evaluate(&mut self.machine, turn, values, self.facts)? {
                 Evaluated::Value(value) => return Ok(Some(value)),
                 Evaluated::Needs(fact) => _ = self.learn(row, kind_of(fact))?,

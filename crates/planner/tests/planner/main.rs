@@ -8,6 +8,7 @@ mod order;
 #[path = "../../../rules/tests/language/programs.rs"]
 mod programs;
 mod shapes;
+mod sums;
 
 use winnable_core::{Budget, Limits, Player, Result, Source};
 use winnable_rules::{Datum, LoadedRules, ParsedRules, Position};

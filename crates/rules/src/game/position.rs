@@ -4,13 +4,20 @@ use std::ops::RangeInclusive;
 
 use winnable_core::{Evaluation, Outcome, Player, Result, Score, ValueKind};
 
-use crate::Datum;
+use crate::{Datum, Machine};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     /// It makes no difference unless the game is sided, and then moves change it.
     pub turn: Player,
     pub fields: Vec<Datum>,
+}
+
+impl Position {
+    /// The parts of the opening that `start` gives for these inputs.
+    pub fn opening(machine: &mut Machine, turn: Player, inputs: &[Datum]) -> Result<Vec<Self>> {
+        Ok(machine.start_sum(inputs)?.into_iter().map(|fields| Self { turn, fields }).collect())
+    }
 }
 
 /// A move that the mover may choose.

@@ -186,15 +186,27 @@ impl Machine {
         }
     }
 
-    /// Resets, and maps the inputs to the fields of the opening position.
+    /// Resets, and maps the inputs to the fields of the opening position, which must be no sum.
     pub fn start(&mut self, inputs: &[Datum]) -> Result<Vec<Datum>> {
-        let Some(start) = self.rules().start else { return Ok(inputs.to_vec()) };
+        match (<[_; 1]>::try_from(self.start_sum(inputs)?), self.rules().start) {
+            (Ok([fields]), _) => Ok(fields),
+            (Err(_), start) => {
+                let error = Error::input("`start` gives a sum of positions, and this needs one position");
+                Err(self.in_function(error, start.expect("only `start` gives a sum")))
+            }
+        }
+    }
+
+    /// The same for each part of the opening position, of which a `split` may have any number.
+    pub fn start_sum(&mut self, inputs: &[Datum]) -> Result<Vec<Vec<Datum>>> {
+        let Some(start) = self.rules().start else { return Ok(vec![inputs.to_vec()]) };
         self.reset();
         let inputs =
             inputs.iter().map(|input| self.heap.import(input)).collect::<Result<Vec<_>>>()?;
         let position = self.call(start, &inputs)?;
-        let fields = self.export_values(position, &self.rules().parsed.fields);
-        fields.map_err(|error| self.in_function(error, start))
+        let parts = if position.tag == Tag::Split { position.run() } else { self.heap.store(&[position])? };
+        let fields = self.heap.items(parts).map(|part| self.export_values(part, &self.rules().parsed.fields));
+        fields.collect::<Result<_>>().map_err(|error| self.in_function(error, start))
     }
 
     /// Resets, and runs `positions` only as far as `visit` lets it.

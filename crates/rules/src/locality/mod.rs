@@ -87,6 +87,12 @@ impl Window {
     }
 }
 
+impl Locality {
+    pub fn field_name(&self) -> &str {
+        &self.rules.parsed.fields[self.field]
+    }
+}
+
 impl LoadedRules {
     /// Declines, with the line, unless the moves are local in this field. It takes rules with `MISERE`
     /// or `result`, but none with `turn`, `gain` or `again`.

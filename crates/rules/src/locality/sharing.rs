@@ -6,12 +6,12 @@
 use winnable_core::{Attempt, Stop};
 
 use crate::ir::{
-    BinaryOp, Builtin, Expr, ExprKind, FunctionId, FunctionKind, Program, PythonMethod, Span, Stmt,
+    BinaryOp, Builtin, Expr, ExprKind, FunctionKind, Program, PythonMethod, Stmt,
     StmtKind,
 };
 
 pub(super) fn require_none(program: &Program, outside: &[Stmt], inside: &[Stmt]) -> Attempt<()> {
-    let find = |block, test: &dyn Fn(&Expr) -> bool| Finder { program, test, called: Vec::new() }.block(block);
+    let find = |block, test: &dyn Fn(&Expr) -> bool| program.find(block, test);
     if find(outside, &|expr| !is_unchangeable(expr)).is_none() && !has_star(outside) {
         return Ok(());
     }
@@ -65,40 +65,5 @@ fn changes_a_container(expr: &Expr) -> bool {
             !matches!(method, BitCount | BitLength | Copy | Count | Format | Get | Index | Items | Join | Keys | Values)
         }
         _ => false,
-    }
-}
-
-/// Finds an expression, also in the functions that are called.
-struct Finder<'p> {
-    program: &'p Program,
-    test: &'p dyn Fn(&Expr) -> bool,
-    called: Vec<FunctionId>,
-}
-
-impl Finder<'_> {
-    fn block(&mut self, block: &[Stmt]) -> Option<Span> {
-        let mut found = self.within(block);
-        let mut next = 0;
-        while let (None, Some(&function)) = (found, self.called.get(next)) {
-            (found, next) = (self.within(&self.program.function(function).body), next + 1);
-        }
-        found
-    }
-
-    fn within(&mut self, block: &[Stmt]) -> Option<Span> {
-        block.iter().find_map(|statement| {
-            let own = statement.operands().find_map(|operand| self.expr(operand));
-            own.or_else(|| statement.blocks().find_map(|inner| self.within(inner)))
-        })
-    }
-
-    fn expr(&mut self, expr: &Expr) -> Option<Span> {
-        match &expr.kind {
-            _ if (self.test)(expr) => return Some(expr.span),
-            ExprKind::Call(function, _) if !self.called.contains(function) => self.called.push(*function),
-            ExprKind::Block(block, _) if let Some(found) = self.within(block) => return Some(found),
-            _ => {}
-        }
-        expr.operands().iter().find_map(|operand| self.expr(operand))
     }
 }

@@ -145,6 +145,7 @@ pub(super) fn each_variable(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Var, 
             | StmtKind::Yield(value)
             | StmtKind::Fail(value) => in_expr(value, visit),
             StmtKind::Loop(..) | StmtKind::Labelled(..) | StmtKind::Break(_) | StmtKind::Continue(_) => {}
+            StmtKind::Try(..) => unreachable!("only a script has one"),
         }
         blocks_mut(statement).for_each(|inner| each_variable(inner, visit));
     }

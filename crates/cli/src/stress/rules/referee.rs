@@ -175,25 +175,27 @@ impl Referee<'_> {
     /// Looks for a proof that takes in this row.
     pub fn prove(self) -> Result<()> {
         let kind = self.kind();
-        let (planner, position) = self.session.locate(self.row)?;
-        planner.prove_around(kind, position)
+        let (planner, sum) = self.session.locate(self.row)?;
+        let kind = if sum.len() == 1 { kind } else { ValueKind::Grundy };
+        sum.iter().try_for_each(|position| planner.prove_around(kind, position))
     }
 
     /// The fields that a winning move leads to, from a row that is known to be won.
     pub fn after_winning_move(self) -> Result<Option<Vec<Datum>>> {
-        let (planner, position) = self.session.locate(self.row)?;
-        let step = planner.best_move(std::slice::from_ref(position))?;
+        let (planner, sum) = self.session.locate(self.row)?;
+        let step = planner.best_move(sum)?;
         Ok(step.into_iter().flat_map(|step| step.choice.parts).map(|part| part.fields).max())
     }
 
     /// What `solve` says of the row.
     pub fn reason(self, region: &Region) -> Result<String> {
         let question = region.question.clone().grundy(self.kind() == ValueKind::Grundy);
-        let (planner, position) = self.session.locate(self.row)?;
+        let mover = self.session.turn();
+        let (planner, sum) = self.session.locate(self.row)?;
         let problem = Problem {
-            sum: vec![position.clone()],
+            sum: sum.to_vec(),
             rules: planner.rules().clone(),
-            mover: position.turn,
+            mover,
             described: assignments(region.reading.names.iter().zip(self.row)),
         };
         Ok(problem.solve(planner, &question, region.budget)?.to_string())
