@@ -70,7 +70,9 @@ impl Planner {
         for (part, position) in sum.iter().enumerate() {
             let choice = match value.grundy.filter(|_| sum.len() > 1) {
                 None => self.best_choice(position, Wanted::Outcome(value.outcome))?,
-                Some(0) if !crate::sums::is_short(position) && self.is_summed(position, ANY)? => self.best_choice(position, ANY)?,
+                Some(0) if !crate::sums::is_short(position) && self.is_summed(position, ANY)? => {
+                    self.best_choice(position, ANY)?
+                }
                 Some(0) => self.move_at(position, 0)?,
                 Some(total) => match self.grundy(position)? {
                     own if own ^ total < own => {
@@ -113,22 +115,37 @@ impl Planner {
     }
 
     /// Where a proof or a sum could pick them out, the moves are gone through for only `steps`.
-    pub(crate) fn all_choices(&mut self, position: &Position, wanted: Wanted, steps: u64) -> Result<Vec<Choice>> {
+    pub(crate) fn all_choices(
+        &mut self,
+        position: &Position,
+        wanted: Wanted,
+        steps: u64,
+    ) -> Result<Vec<Choice>> {
         if self.is_summed(position, wanted)? {
             return self.summed_choices(position, wanted, (usize::MAX, steps));
         }
         let allowance = if self.is_proved(wanted.kind(), position) { steps } else { u64::MAX };
-        match self.searcher.budget.clone().within(allowance, || self.go_through(position, wanted, usize::MAX))? {
+        match self
+            .searcher
+            .budget
+            .clone()
+            .within(allowance, || self.go_through(position, wanted, usize::MAX))?
+        {
             Some(choices) => Ok(choices),
             None => self.pick_all(position, wanted),
         }
     }
 
     fn is_summed(&mut self, position: &Position, wanted: Wanted) -> Result<bool> {
-        self.evaluate(wanted.kind(), position).map(|_| self.summed().is_some())
+        Ok(self.may_be_sum(position)
+            && self.evaluate(wanted.kind(), position).map(|_| self.summed().is_some())?)
     }
 
-    pub(crate) fn best_choice(&mut self, position: &Position, wanted: Wanted) -> Result<Option<Choice>> {
+    pub(crate) fn best_choice(
+        &mut self,
+        position: &Position,
+        wanted: Wanted,
+    ) -> Result<Option<Choice>> {
         let is_summed = self.is_summed(position, wanted)?;
         let is_timed = self.searcher.scheduler.is_some()
             && (!is_summed || crate::sums::is_short(position))

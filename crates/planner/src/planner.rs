@@ -87,14 +87,18 @@ impl Planner {
             return Ok(proved);
         }
         let raced = self.race_sum(kind, position).transpose();
-        raced.unwrap_or_else(|| self.searcher.evaluate(kind, position)).map_err(|error| self.explained(error))
+        raced
+            .unwrap_or_else(|| self.searcher.evaluate(kind, position))
+            .map_err(|error| self.explained(error))
     }
 
     /// The value of a sum of positions. More than one have a Grundy value, whatever is asked.
     pub fn evaluate_sum(&mut self, kind: ValueKind, sum: &[Position]) -> Result<Evaluation> {
         match sum {
             [only] => self.evaluate(kind, only),
-            _ if kind == ValueKind::Plies => Err(Error::input("plies are not counted in a sum of positions")),
+            _ if kind == ValueKind::Plies => {
+                Err(Error::input("plies are not counted in a sum of positions"))
+            }
             _ if kind == ValueKind::Score => Err(Error::input("a sum of positions has no score")),
             parts => parts
                 .iter()
@@ -208,7 +212,12 @@ impl Planner {
             ErrorKind::MemoryLimit => "--memory-limit",
             _ => return error,
         };
-        let error = self.sums.report().0.iter().fold(error, |error, sum| error.note(format!("tried {sum}")));
+        let error = self
+            .sums
+            .report()
+            .0
+            .iter()
+            .fold(error, |error, sum| error.note(format!("tried {sum}")));
         let Some(scheduler) = &mut self.searcher.scheduler else { return error };
         match scheduler.with_log(error) {
             error if error.help().is_some() => error,

@@ -29,8 +29,12 @@ impl Finder<'_> {
     fn expr(&mut self, expr: &Expr) -> Option<Span> {
         match &expr.kind {
             _ if (self.test)(expr) => return Some(expr.span),
-            ExprKind::Call(function, _) if !self.called.contains(function) => self.called.push(*function),
-            ExprKind::Block(block, _) if let Some(found) = self.within(block) => return Some(found),
+            ExprKind::Call(function, _) if !self.called.contains(function) => {
+                self.called.push(*function)
+            }
+            ExprKind::Block(block, _) if let Some(found) = self.within(block) => {
+                return Some(found);
+            }
             _ => {}
         }
         expr.operands().iter().find_map(|operand| self.expr(operand))

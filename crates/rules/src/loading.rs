@@ -86,9 +86,13 @@ impl ParsedRules {
         };
         rules.read_settings()?;
         // If only `start` splits, the parts are positions of a game without splits.
-        let is_split = |expr: &ir::Expr| matches!(expr.kind, ExprKind::Builtin(ir::Builtin::Split, _));
-        let splits_in = |id| rules.program.find(&rules.program.function(id).body, &is_split).is_some();
-        rules.form.splits &= !start.is_some_and(splits_in) || splits_in(moves.function) || splits_in(module.top_level);
+        let is_split =
+            |expr: &ir::Expr| matches!(expr.kind, ExprKind::Builtin(ir::Builtin::Split, _));
+        let splits_in =
+            |id| rules.program.find(&rules.program.function(id).body, &is_split).is_some();
+        rules.form.splits &= !start.is_some_and(splits_in)
+            || splits_in(moves.function)
+            || splits_in(module.top_level);
         Ok(rules)
     }
 

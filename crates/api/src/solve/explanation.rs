@@ -23,7 +23,12 @@ impl From<Report> for Explanation {
         let searches =
             answered.iter().filter(|trial| proofs.is_empty() || trial.activity.positions > 0);
         lines.extend(searches.map(|trial| format!("Method: {trial}")));
-        lines.extend(parts.into_iter().flat_map(|parts| Self::from(*parts).lines).map(|line| format!("  For the parts. {line}")));
+        lines.extend(
+            parts
+                .into_iter()
+                .flat_map(|parts| Self::from(*parts).lines)
+                .map(|line| format!("  For the parts. {line}")),
+        );
         lines.extend(others.iter().map(|trial| format!("Also tried: {trial}")));
         lines.extend(compilation.map(|compiled| match compiled {
             Ok(()) => "The moves were compiled.".to_owned(),

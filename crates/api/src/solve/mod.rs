@@ -80,7 +80,13 @@ impl Problem {
         }
         let method = match planner.summed() {
             _ if is_proved => "proof",
-            Some(has_proof) => if has_proof { "proof" } else { "sum" },
+            Some(has_proof) => {
+                if has_proof {
+                    "proof"
+                } else {
+                    "sum"
+                }
+            }
             None => "search",
         };
         let is_proved = method != "search";

@@ -52,7 +52,9 @@ fn sequences(position: &Position) -> impl Iterator<Item = (usize, Sequence)> {
 pub(super) fn items(field: &Datum) -> Box<dyn Iterator<Item = Cow<'_, Datum>> + '_> {
     match field {
         Datum::Tuple(items) => Box::new(items.iter().map(Cow::Borrowed)),
-        Datum::Str(text) => Box::new(text.chars().map(|letter| Cow::Owned(Datum::Str(letter.into())))),
+        Datum::Str(text) => {
+            Box::new(text.chars().map(|letter| Cow::Owned(Datum::Str(letter.into()))))
+        }
         _ => Box::new(std::iter::empty()),
     }
 }
@@ -60,7 +62,8 @@ pub(super) fn items(field: &Datum) -> Box<dyn Iterator<Item = Cow<'_, Datum>> + 
 impl Localities {
     /// Whether each field that holds items is known to be no sum.
     pub fn rule_out(&self, position: &Position) -> bool {
-        sequences(position).all(|key| self.0.iter().any(|(read, found)| *read == key && found.is_err()))
+        sequences(position)
+            .all(|key| self.0.iter().any(|(read, found)| *read == key && found.is_err()))
     }
 
     pub fn decompose<'d>(
@@ -82,7 +85,8 @@ impl Localities {
                 let locality = declined_apart(rules.locality(key.0, key.1, budget))?;
                 self.0.push((key, locality.map(Rc::new)));
             }
-            let (_, read) = self.0.iter_mut().find(|(read, _)| *read == key).expect("it has been read");
+            let (_, read) =
+                self.0.iter_mut().find(|(read, _)| *read == key).expect("it has been read");
             if let Ok(locality) = read {
                 let found = Decomposition::new(locality, position, earlier.clone(), budget);
                 match declined_apart(found)? {
@@ -92,7 +96,8 @@ impl Localities {
             }
             first_refusal = first_refusal.or(read.clone().err());
         }
-        Err(first_refusal.map_or_else(|| Stop::declined("no field is a tuple or a string"), Stop::from))
+        Err(first_refusal
+            .map_or_else(|| Stop::declined("no field is a tuple or a string"), Stop::from))
     }
 }
 
@@ -110,7 +115,9 @@ impl Decomposition {
         earlier: impl Iterator<Item = &'d Self>,
         budget: &Budget,
     ) -> Attempt<Self> {
-        let other = |(index, field): (usize, &Datum)| if index == locality.field { Datum::None } else { field.clone() };
+        let other = |(index, field): (usize, &Datum)| {
+            if index == locality.field { Datum::None } else { field.clone() }
+        };
         let fields: Vec<_> = position.fields.iter().enumerate().map(other).collect();
         let (cut, rules) = if locality.windows.iter().all(Window::is_one_item) {
             (Cut::Items, locality.item_game(&fields, budget)?)
@@ -123,7 +130,8 @@ impl Decomposition {
             let mut letters: Vec<_> = earlier.flatten().map(Cow::into_owned).collect();
             letters.sort_unstable();
             letters.dedup();
-            let runs = Runs::new(locality, (&fields, letters), &position.fields[locality.field], budget)?;
+            let runs =
+                Runs::new(locality, (&fields, letters), &position.fields[locality.field], budget)?;
             let rules = runs.game(budget)?;
             (Cut::Runs(runs), rules)
         };
@@ -139,7 +147,9 @@ impl Decomposition {
             && both.all(|(index, (own, other))| index == field || own == other)
             && match &self.cut {
                 Cut::Items => true,
-                Cut::Runs(runs) => items(&position.fields[field]).all(|item| runs.letters.contains(&item)),
+                Cut::Runs(runs) => {
+                    items(&position.fields[field]).all(|item| runs.letters.contains(&item))
+                }
             }
     }
 
@@ -148,7 +158,9 @@ impl Decomposition {
         let field = &position.fields[self.locality.field];
         match &self.cut {
             Cut::Items => items(field).enumerate().collect(),
-            Cut::Runs(runs) => runs.parts(field).into_iter().map(|(at, part)| (at, Cow::Owned(part))).collect(),
+            Cut::Runs(runs) => {
+                runs.parts(field).into_iter().map(|(at, part)| (at, Cow::Owned(part))).collect()
+            }
         }
     }
 }
@@ -158,6 +170,10 @@ impl fmt::Display for Decomposition {
         let name = self.locality.field_name();
         let Cut::Runs(runs) = &self.cut else { return write!(f, "the items of `{name}`") };
         let live: Vec<_> = runs.live_letters().map(Datum::to_string).collect();
-        write!(f, "the runs of {} in `{name}`", if live.is_empty() { "no letter".into() } else { live.join(" and ") })
+        write!(
+            f,
+            "the runs of {} in `{name}`",
+            if live.is_empty() { "no letter".into() } else { live.join(" and ") }
+        )
     }
 }

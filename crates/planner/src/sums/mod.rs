@@ -12,8 +12,8 @@ mod runs;
 
 use foldhash::HashMap;
 use winnable_core::{
-    Activity, Attempt, ErrorKind, Evaluation, Meter, Refusal, Reservation, Result, Role,
-    State, Stop, Trial, ValueKind,
+    Activity, Attempt, ErrorKind, Evaluation, Meter, Refusal, Reservation, Result, Role, State,
+    Stop, Trial, ValueKind,
 };
 use winnable_rules::{Datum, Position, Solver};
 
@@ -92,13 +92,17 @@ impl Planner {
 
     /// Gives this method and the others their turns. `None` if the others must go on alone.
     #[inline]
-    pub(crate) fn race_sum(&mut self, kind: ValueKind, position: &Position) -> Result<Option<Evaluation>> {
+    pub(crate) fn race_sum(
+        &mut self,
+        kind: ValueKind,
+        position: &Position,
+    ) -> Result<Option<Evaluation>> {
         let has_grundy = matches!(kind, ValueKind::Outcome | ValueKind::Grundy);
         if has_grundy && self.may_be_sum(position) { self.race(kind, position) } else { Ok(None) }
     }
 
     #[inline]
-    fn may_be_sum(&self, position: &Position) -> bool {
+    pub(crate) fn may_be_sum(&self, position: &Position) -> bool {
         let (rules, form) = (self.rules(), self.rules().form);
         position.fields.iter().any(|field| length(field).is_some())
             && rules.result.is_none()
@@ -106,7 +110,9 @@ impl Planner {
     }
 
     fn race(&mut self, kind: ValueKind, position: &Position) -> Result<Option<Evaluation>> {
-        if matches!(self.sums.state, Some(State::Declined(_))) && self.sums.localities.rule_out(position) {
+        if matches!(self.sums.state, Some(State::Declined(_)))
+            && self.sums.localities.rule_out(position)
+        {
             return Ok(None);
         }
         let budget = self.searcher.budget.clone();
@@ -120,7 +126,8 @@ impl Planner {
                     found => return found,
                 }
             }
-            let allowance = if is_searching { steps.saturating_mul(plan::SHARE_OF_SUM) } else { u64::MAX };
+            let allowance =
+                if is_searching { steps.saturating_mul(plan::SHARE_OF_SUM) } else { u64::MAX };
             match budget.attempt_within(allowance, || self.evaluate_as_sum(position)) {
                 Ok(None) => steps = steps.saturating_mul(2),
                 Ok(found) => return Ok(found),
@@ -135,8 +142,10 @@ impl Planner {
         let game = match games.iter().rposition(|game| game.decomposition.fits(position)) {
             Some(index) => games.remove(index),
             None => {
-                let (budget, earlier) = (&searcher.budget, games.iter().map(|game| &game.decomposition));
-                let decomposition = localities.decompose(&searcher.rules, position, earlier, budget)?;
+                let (budget, earlier) =
+                    (&searcher.budget, games.iter().map(|game| &game.decomposition));
+                let decomposition =
+                    localities.decompose(&searcher.rules, position, earlier, budget)?;
                 PartGame {
                     planner: Ok(Self::new(&decomposition.rules, searcher.backend, budget)),
                     decomposition,
@@ -174,11 +183,13 @@ impl PartGame {
         let parts = self.decomposition.parts(position);
         // Whatever reaches the largest heap is likely to take in the others.
         let largest = parts.iter().filter_map(|(_, part)| part.as_int()).max().map(Datum::Int);
-        let largest = parts.iter().map(|(_, part)| &**part).find(|part| Some(*part) == largest.as_ref());
+        let largest =
+            parts.iter().map(|(_, part)| &**part).find(|part| Some(*part) == largest.as_ref());
         self.is_proved = false;
         if let Some(largest) = largest {
             self.grundy(largest)?;
-            let (planner, largest) = (self.planner.as_ref().map_err(Refusal::clone)?, alone(largest));
+            let (planner, largest) =
+                (self.planner.as_ref().map_err(Refusal::clone)?, alone(largest));
             self.is_proved = planner.is_proved(ValueKind::Grundy, &largest);
         }
         parts.iter().try_fold(0, |all, (_, part)| Ok(all ^ self.grundy(part)?))
@@ -190,7 +201,8 @@ impl PartGame {
         if let Some(value) = heap.and_then(|heap| self.values.get(&heap)) {
             return Ok(*value);
         }
-        let (planner, position) = (self.planner.as_mut().map_err(|refusal| refusal.clone())?, alone(part));
+        let (planner, position) =
+            (self.planner.as_mut().map_err(|refusal| refusal.clone())?, alone(part));
         let value = match planner.grundy(&position) {
             Ok(value) => value,
             Err(limit) if limit.is_limit() && limit.kind() != ErrorKind::MemoryLimit => {
@@ -198,7 +210,7 @@ impl PartGame {
             }
             // Search meets the same error if it matters, and may do without a Grundy value.
             Err(error) => {
-                let reason = format!("a part has no Grundy value: {}", error.message());
+                let reason = format!("in the game of one part, {}", error.message());
                 let refusal = Refusal { place: error.place().cloned(), ..Refusal::new(reason) };
                 self.planner = Err(refusal.clone());
                 return Err(refusal.into());
@@ -206,7 +218,9 @@ impl PartGame {
         };
         match heap {
             Some(heap) if self.values.len() < MOST_VALUES => {
-                self.memory.resize(4 * size_of::<(i64, u64)>() as u64 * (self.values.len() | 1023) as u64)?;
+                self.memory.resize(
+                    4 * size_of::<(i64, u64)>() as u64 * (self.values.len() | 1023) as u64,
+                )?;
                 self.values.insert(heap, value);
             }
             _ => self.is_proved |= planner.is_proved(ValueKind::Grundy, &position),

@@ -29,11 +29,15 @@ impl Planner {
         (most, steps): (usize, u64),
     ) -> Result<Vec<Choice>> {
         let budget = self.searcher.budget.clone();
-        let is_short = position.fields.iter().filter_map(length).all(|items| items <= LONGEST_LISTED);
-        let listed = is_short.then(|| budget.within(steps, || self.go_through(position, wanted, most)));
+        let is_short =
+            position.fields.iter().filter_map(length).all(|items| items <= LONGEST_LISTED);
+        let listed =
+            is_short.then(|| budget.within(steps, || self.go_through(position, wanted, most)));
         let choices = match listed.transpose()?.flatten() {
             Some(choices) => Ok(choices),
-            None => self.part_game(position).and_then(|game| game.pick(position, wanted, most, &budget)),
+            None => {
+                self.part_game(position).and_then(|game| game.pick(position, wanted, most, &budget))
+            }
         };
         match choices {
             Ok(choices) => Ok(choices),
@@ -46,15 +50,27 @@ impl Planner {
 }
 
 impl PartGame {
-    fn pick(&mut self, position: &Position, wanted: Wanted, most: usize, budget: &Budget) -> Attempt<Vec<Choice>> {
+    fn pick(
+        &mut self,
+        position: &Position,
+        wanted: Wanted,
+        most: usize,
+        budget: &Budget,
+    ) -> Attempt<Vec<Choice>> {
         let total = self.value(position)?;
         let (locality, fields) = (&self.decomposition.locality, &self.decomposition.fields);
-        let (mut assembler, field) = (Assembler::new(locality, fields, budget)?, &position.fields[locality.field]);
-        let word = if let Cut::Runs(runs) = &self.decomposition.cut { runs.spelling(field) } else { Vec::new() };
+        let (mut assembler, field) =
+            (Assembler::new(locality, fields, budget)?, &position.fields[locality.field]);
+        let word = if let Cut::Runs(runs) = &self.decomposition.cut {
+            runs.spelling(field)
+        } else {
+            Vec::new()
+        };
         let parts = self.decomposition.parts(position);
         let (mut labels, mut found) = (HashMap::<&Datum, Vec<Datum>>::default(), Vec::new());
         // The places come first, so that a list that cannot fit is refused before it is built.
-        let (mut memory, bytes) = (budget.reservation("the list of winning moves"), 3 * field.bytes() as u64);
+        let (mut memory, bytes) =
+            (budget.reservation("the list of winning moves"), 3 * field.bytes() as u64);
         for (index, (start, part)) in parts.iter().enumerate() {
             let is_first = !labels.contains_key(&**part);
             if is_first {
@@ -62,7 +78,9 @@ impl PartGame {
             }
             for label in &labels[&**part] {
                 match &self.decomposition.cut {
-                    Cut::Runs(runs) => found.extend(runs.window_moves((&word, *start), label, budget)?),
+                    Cut::Runs(runs) => {
+                        found.extend(runs.window_moves((&word, *start), label, budget)?)
+                    }
                     Cut::Items => {
                         let is_new = match assembler.repeats(label) {
                             Repeats::Each => true,
@@ -89,9 +107,16 @@ impl PartGame {
     }
 
     /// Those of the part's moves that do what is wanted of the sum, whose value is `total`.
-    fn labels(&mut self, part: &Datum, total: u64, wanted: Wanted, most: usize) -> Attempt<Vec<Datum>> {
+    fn labels(
+        &mut self,
+        part: &Datum,
+        total: u64,
+        wanted: Wanted,
+        most: usize,
+    ) -> Attempt<Vec<Datum>> {
         let own = self.grundy(part)?;
-        let (planner, part) = (self.planner.as_mut().map_err(|refusal| refusal.clone())?, alone(part));
+        let (planner, part) =
+            (self.planner.as_mut().map_err(|refusal| refusal.clone())?, alone(part));
         let target = match wanted {
             Wanted::Outcome(Outcome::Win) => Some(own ^ total),
             Wanted::Outcome(_) => None,
@@ -101,10 +126,15 @@ impl PartGame {
             None => planner.move_at(&part, 0)?.into_iter().collect(),
             // A move to each lesser value exists, and some part has one that will do.
             Some(target) if most == 1 && target >= own => Vec::new(),
-            Some(target) if most == 1 => planner.best_choice(&part, Wanted::Grundy(target))?.into_iter().collect(),
+            Some(target) if most == 1 => {
+                planner.best_choice(&part, Wanted::Grundy(target))?.into_iter().collect()
+            }
             Some(target) => planner.all_choices(&part, Wanted::Grundy(target), STEPS_FOR_A_PART)?,
         };
-        Ok(choices.into_iter().map(|choice| choice.name.expect("a part's moves are named")).collect())
+        Ok(choices
+            .into_iter()
+            .map(|choice| choice.name.expect("a part's moves are named"))
+            .collect())
     }
 }
 

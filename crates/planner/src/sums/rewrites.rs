@@ -24,8 +24,10 @@ const MOST_STEPS: u64 = 1 << 25;
 pub(super) type Rewrite = (Vec<Letter>, Vec<Letter>);
 
 pub(super) fn too_many_letters(window: &Window) -> Stop {
-    Stop::declined("this depends on an item's neighbours or its index, and the items take many values")
-        .at(window.place.clone())
+    Stop::declined(
+        "this depends on an item's neighbours or its index, and the items take many values",
+    )
+    .at(window.place.clone())
 }
 
 /// The moves of one window, each with its label.
@@ -35,7 +37,8 @@ pub(super) fn window_moves(
     mut visit: impl FnMut(Datum, Vec<Datum>) -> ControlFlow<()>,
 ) -> winnable_core::Result<()> {
     lister.moves(&alone(&Datum::Tuple(window)), 0, |mut choice| {
-        let (Some(label), Datum::Tuple(new)) = (choice.name, choice.parts[0].fields.remove(0)) else {
+        let (Some(label), Datum::Tuple(new)) = (choice.name, choice.parts[0].fields.remove(0))
+        else {
             unreachable!("a window's game yields named tuples");
         };
         Ok(visit(label, new))
@@ -49,20 +52,25 @@ pub(super) fn tabulate(
     budget: &Budget,
 ) -> Attempt<BTreeSet<Rewrite>> {
     let most = MOST_LETTERS.min(letters.len() + MOST_NEW_LETTERS);
-    let wide = games.iter().map(|game| &game.0).find(|it| !it.is_one_item()).expect("some window is wide");
+    let wide =
+        games.iter().map(|game| &game.0).find(|it| !it.is_one_item()).expect("some window is wide");
     let table = budget.attempt_within(MOST_STEPS, || {
         loop {
             let (known, mut rewrites) = (letters.len(), BTreeSet::new());
             for (window, rules) in games {
-                let count = known.checked_pow(window.width as u32).filter(|&count| count <= MOST_WINDOWS);
+                let count =
+                    known.checked_pow(window.width as u32).filter(|&count| count <= MOST_WINDOWS);
                 let mut lister = MoveLister::new(rules, budget)?;
                 for number in 0..count.ok_or_else(|| too_many_letters(wide))? {
                     let digit = |place| (number / known.pow(place as u32) % known) as Letter;
                     let old: Vec<_> = (0..window.width).map(digit).collect();
-                    let items = old.iter().map(|&letter| letters[letter as usize].clone()).collect();
+                    let items =
+                        old.iter().map(|&letter| letters[letter as usize].clone()).collect();
                     window_moves(&mut lister, items, |_, new| {
                         let new = new.into_iter().map(|item| numbered(letters, item, most));
-                        let Some(new) = new.collect::<Option<Vec<_>>>() else { return ControlFlow::Break(()) };
+                        let Some(new) = new.collect::<Option<Vec<_>>>() else {
+                            return ControlFlow::Break(());
+                        };
                         rewrites.insert((with_ends(window, &old), with_ends(window, &new)));
                         ControlFlow::Continue(())
                     })?;
@@ -100,7 +108,8 @@ fn trimmed(mut rewrites: BTreeSet<Rewrite>, letters: usize) -> BTreeSet<Rewrite>
         for _side in 0..2 {
             while trim_first(&mut rewrites, letters) {}
             let backwards = |word: Vec<Letter>| word.into_iter().rev().collect();
-            rewrites = rewrites.into_iter().map(|(old, new)| (backwards(old), backwards(new))).collect();
+            rewrites =
+                rewrites.into_iter().map(|(old, new)| (backwards(old), backwards(new))).collect();
         }
         if rewrites.len() == count {
             return rewrites;
@@ -113,11 +122,16 @@ fn trim_first(rewrites: &mut BTreeSet<Rewrite>, letters: usize) -> bool {
     let mut groups = BTreeMap::<Rewrite, Vec<Rewrite>>::new();
     for (old, new) in rewrites.iter().filter(|(old, new)| old.first() == new.first()) {
         if old[1..].iter().any(|&letter| letter < START) {
-            groups.entry((old[1..].into(), new[1..].into())).or_default().push((old.clone(), new.clone()));
+            groups
+                .entry((old[1..].into(), new[1..].into()))
+                .or_default()
+                .push((old.clone(), new.clone()));
         }
     }
     groups.retain(|shorter, group| group.len() > letters || rewrites.contains(shorter));
-    rewrites.retain(|(old, new)| old.first() != new.first() || !groups.contains_key(&(old[1..].into(), new[1..].into())));
+    rewrites.retain(|(old, new)| {
+        old.first() != new.first() || !groups.contains_key(&(old[1..].into(), new[1..].into()))
+    });
     let has_changed = !groups.is_empty();
     rewrites.extend(groups.into_keys());
     has_changed

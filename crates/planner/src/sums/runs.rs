@@ -40,18 +40,23 @@ impl Runs {
         word: &Datum,
         budget: &Budget,
     ) -> Attempt<Self> {
-        let wide = locality.windows.iter().find(|it| !it.is_one_item()).expect("some window is wide");
+        let wide =
+            locality.windows.iter().find(|it| !it.is_one_item()).expect("some window is wide");
         for item in items(word) {
-            numbered(&mut letters, item.into_owned(), MOST_LETTERS).ok_or_else(|| too_many_letters(wide))?;
+            numbered(&mut letters, item.into_owned(), MOST_LETTERS)
+                .ok_or_else(|| too_many_letters(wide))?;
         }
-        let game = |(index, window): (usize, &Window)| Ok((window.clone(), locality.window_game(index, fields, budget)?));
+        let game = |(index, window): (usize, &Window)| {
+            Ok((window.clone(), locality.window_game(index, fields, budget)?))
+        };
         let windows = locality.windows.iter().enumerate().map(game).collect::<Result<Vec<_>>>()?;
         let all = tabulate(&windows, &mut letters, budget)?;
         let is_read = |letter| all.iter().any(|(old, _)| old.contains(&letter));
         let is_wall: Vec<_> = (0..letters.len()).map(|letter| !is_read(letter as Letter)).collect();
         let (at_ends, inner): (BTreeSet<_>, _) =
             all.iter().cloned().partition(|(old, _)| old.iter().any(|&letter| letter >= START));
-        let paddings = (0..=MOST_PADDING).flat_map(|start| (0..=MOST_PADDING).map(move |end| [start, end]));
+        let paddings =
+            (0..=MOST_PADDING).flat_map(|start| (0..=MOST_PADDING).map(move |end| [start, end]));
         let padding = paddings
             .filter(|_| is_wall.iter().filter(|&&is_wall| !is_wall).count() <= 1)
             .find(|&padding| seen_from_ends(&inner, padding).as_ref() == Some(&at_ends));
@@ -59,20 +64,33 @@ impl Runs {
             let reason = "this depends on an item's neighbours or its index, and no letter keeps moves apart";
             return Err(Stop::declined(reason).at(wide.place.clone()));
         }
-        let (is_counted, marks) = (padding.is_some(), [START, END].map(|end| usize::from(is_read(end))));
+        let (is_counted, marks) =
+            (padding.is_some(), [START, END].map(|end| usize::from(is_read(end))));
         let rewrites = if is_counted { inner } else { all }.into_iter().collect();
-        Ok(Self { letters, is_wall, is_counted, padding: padding.unwrap_or(marks), rewrites, windows })
+        Ok(Self {
+            letters,
+            is_wall,
+            is_counted,
+            padding: padding.unwrap_or(marks),
+            rewrites,
+            windows,
+        })
     }
 
     pub fn live_letters(&self) -> impl Iterator<Item = &Datum> {
-        self.letters.iter().zip(&self.is_wall).filter(|(_, is_wall)| !**is_wall).map(|(letter, _)| letter)
+        self.letters
+            .iter()
+            .zip(&self.is_wall)
+            .filter(|(_, is_wall)| !**is_wall)
+            .map(|(letter, _)| letter)
     }
 
     /// Each move is named by its offset in the part and the number of its rewrite.
     pub(super) fn game(&self, budget: &Budget) -> Result<LoadedRules> {
         let mut source = String::from("def moves(run):\n    yield from ()\n");
         for (number, (old, new)) in self.rewrites.iter().enumerate() {
-            let (width, pieces) = (old.len(), new.split(|&letter| self.is_wall.get(letter as usize) == Some(&true)));
+            let (width, pieces) =
+                (old.len(), new.split(|&letter| self.is_wall.get(letter as usize) == Some(&true)));
             let (mut parts, head, before, after): (Vec<_>, _, _, _) = match self.is_counted {
                 true => (
                     pieces.map(|piece| piece.len().to_string()).collect(),
@@ -82,7 +100,10 @@ impl Runs {
                 ),
                 false => (
                     pieces.map(|piece| format!("{:?}", text(piece))).collect(),
-                    format!("range(len(run)):\n        if run[at:at + {width}] == {:?}:", text(old)),
+                    format!(
+                        "range(len(run)):\n        if run[at:at + {width}] == {:?}:",
+                        text(old)
+                    ),
                     "run[:at]".to_owned(),
                     format!("run[at + {width}:]"),
                 ),
@@ -90,11 +111,14 @@ impl Runs {
             let last = parts.len() - 1;
             parts[0] = format!("{before} + {}", parts[0]);
             parts[last] = format!("{} + {after}", parts[last]);
-            let kept = parts.into_iter().filter(|part| part != "0" && part != "\"\"").collect::<Vec<_>>();
+            let kept =
+                parts.into_iter().filter(|part| part != "0" && part != "\"\"").collect::<Vec<_>>();
             let to = if last == 0 { kept.concat() } else { format!("split({})", kept.join(", ")) };
-            writeln!(source, "    for at in {head} yield named((at, {number}), {to})").expect("a string grows");
+            writeln!(source, "    for at in {head} yield named((at, {number}), {to})")
+                .expect("a string grows");
         }
-        ParsedRules::parse_within(Source::new("<the rules of one run>", &source), budget)?.load(&[], budget)
+        ParsedRules::parse_within(Source::new("<the rules of one run>", &source), budget)?
+            .load(&[], budget)
     }
 
     pub(super) fn spelling(&self, word: &Datum) -> Vec<Letter> {
@@ -104,8 +128,15 @@ impl Runs {
 
     /// The run that starts at an index, and the padding on each side of it.
     fn run_at(&self, word: &[Letter], start: usize) -> (Range<usize>, [usize; 2]) {
-        let end = start + word[start..].iter().take_while(|&&letter| !self.is_wall[letter as usize]).count();
-        (start..end, [self.padding[0] * usize::from(start == 0), self.padding[1] * usize::from(end == word.len())])
+        let end = start
+            + word[start..].iter().take_while(|&&letter| !self.is_wall[letter as usize]).count();
+        (
+            start..end,
+            [
+                self.padding[0] * usize::from(start == 0),
+                self.padding[1] * usize::from(end == word.len()),
+            ],
+        )
     }
 
     pub(super) fn parts(&self, word: &Datum) -> Vec<(usize, Datum)> {
@@ -115,7 +146,10 @@ impl Runs {
             start = run.end + 1;
             parts.extend((!run.is_empty()).then(|| match self.is_counted {
                 true => (run.start, Datum::Int((before + run.len() + after) as i64)),
-                false => (run.start, Datum::Str(text(&[&[START][..before], &word[run], &[END][..after]].concat()))),
+                false => (
+                    run.start,
+                    Datum::Str(text(&[&[START][..before], &word[run], &[END][..after]].concat())),
+                ),
             }));
         }
         parts
@@ -129,21 +163,29 @@ impl Runs {
         budget: &Budget,
     ) -> Result<Vec<(usize, Datum)>> {
         let Datum::Tuple(label) = label else { unreachable!("a run's moves have pairs as labels") };
-        let [at, number] = [0, 1].map(|index| label[index].as_int().expect("they are ints") as usize);
+        let [at, number] =
+            [0, 1].map(|index| label[index].as_int().expect("they are ints") as usize);
         let ((old, new), (run, [before, _])) = (&self.rewrites[number], self.run_at(word, start));
-        let (front, back) = (before.saturating_sub(at), (at + old.len()).saturating_sub(before + run.len()));
+        let (front, back) =
+            (before.saturating_sub(at), (at + old.len()).saturating_sub(before + run.len()));
         let changed = start + at + front - before..start + at + old.len() - back - before;
         let new = &new[front..new.len() - back];
-        let spelled = |letters: &[Letter]| letters.iter().map(|&it| self.letters[it as usize].clone()).collect::<Vec<_>>();
+        let spelled = |letters: &[Letter]| {
+            letters.iter().map(|&it| self.letters[it as usize].clone()).collect::<Vec<_>>()
+        };
         let mut moves = Vec::new();
         for (window, rules) in &self.windows {
             let mut lister = MoveLister::new(rules, budget)?;
             for place in changed.end.saturating_sub(window.width)..=changed.start {
                 let end = place + window.width;
-                if end > word.len() || window.at_start && place > 0 || window.at_end && end < word.len() {
+                if end > word.len()
+                    || window.at_start && place > 0
+                    || window.at_end && end < word.len()
+                {
                     continue;
                 }
-                let wanted = spelled(&[&word[place..changed.start], new, &word[changed.end..end]].concat());
+                let wanted =
+                    spelled(&[&word[place..changed.start], new, &word[changed.end..end]].concat());
                 window_moves(&mut lister, spelled(&word[place..end]), |label, new| {
                     moves.extend((new == wanted).then_some((place, label)));
                     ControlFlow::Continue(())
@@ -165,7 +207,10 @@ fn text(word: &[Letter]) -> String {
 
 /// The rewrites at the ends of a word of one live letter, if each end acts as that many more of it
 /// that never change.
-fn seen_from_ends(inner: &BTreeSet<Rewrite>, [before, after]: [usize; 2]) -> Option<BTreeSet<Rewrite>> {
+fn seen_from_ends(
+    inner: &BTreeSet<Rewrite>,
+    [before, after]: [usize; 2],
+) -> Option<BTreeSet<Rewrite>> {
     let mut rewrites = BTreeSet::new();
     for (old, new) in inner {
         let overlaps = (0..=before).flat_map(|front| (0..=after).map(move |back| (front, back)));
@@ -173,7 +218,8 @@ fn seen_from_ends(inner: &BTreeSet<Rewrite>, [before, after]: [usize; 2]) -> Opt
             let fits = front + back < old.len() && front + back <= new.len();
             (fits && new.starts_with(&old[..front]) && new.ends_with(&old[..back])).then_some(())?;
             let cut = |word: &[Letter]| {
-                [&[START][..front.min(1)], &word[front..word.len() - back], &[END][..back.min(1)]].concat()
+                [&[START][..front.min(1)], &word[front..word.len() - back], &[END][..back.min(1)]]
+                    .concat()
             };
             rewrites.insert((cut(old), cut(new)));
         }

@@ -29,11 +29,16 @@ fn load(source: &str) -> winnable_core::Result<LoadedRules> {
 
 impl Case {
     fn declined_line(&self) -> Option<usize> {
-        self.source.lines().position(|line| line.trim_end().ends_with("# no")).map(|index| index + 1)
+        self.source
+            .lines()
+            .position(|line| line.trim_end().ends_with("# no"))
+            .map(|index| index + 1)
     }
 
     fn position(&self, rng: &mut Rng) -> Position {
-        let ints = |rng: &mut Rng, count, most| Datum::Tuple((0..count).map(|_| Datum::Int(rng.i64(0..=most))).collect());
+        let ints = |rng: &mut Rng, count, most| {
+            Datum::Tuple((0..count).map(|_| Datum::Int(rng.i64(0..=most))).collect())
+        };
         let (few, many) = (rng.usize(0..=3), rng.usize(0..=9));
         let fields = match self.kind {
             "heaps" => vec![ints(rng, few, 6)],
@@ -50,10 +55,16 @@ impl Case {
 }
 
 /// The Grundy value and the winning moves, by search alone.
-fn searched(rules: &LoadedRules, searcher: &mut Searcher, position: &Position) -> winnable_core::Result<(u64, HashSet<Choice>)> {
-    let (grundy, mut winning) = (searcher.evaluate(ValueKind::Grundy, position)?.grundy, HashSet::new());
+fn searched(
+    rules: &LoadedRules,
+    searcher: &mut Searcher,
+    position: &Position,
+) -> winnable_core::Result<(u64, HashSet<Choice>)> {
+    let (grundy, mut winning) =
+        (searcher.evaluate(ValueKind::Grundy, position)?.grundy, HashSet::new());
     MoveLister::new(rules, &Budget::default())?.moves(position, 0, |choice| {
-        let is_lost = searcher.evaluate(ValueKind::Grundy, &choice.parts[0])?.outcome == Outcome::Loss;
+        let is_lost =
+            searcher.evaluate(ValueKind::Grundy, &choice.parts[0])?.outcome == Outcome::Loss;
         winning.extend(is_lost.then_some(choice));
         Ok(ControlFlow::Continue(()))
     })?;
@@ -70,7 +81,10 @@ fn sums_have_the_values_and_moves_that_search_gives() {
         faults.extend((0..40).find_map(|_| {
             let position = case.position(&mut rng);
             let summed = planner.evaluate_as_sum(&position).and_then(|value| {
-                Ok((value.grundy.unwrap(), planner.winning_moves_as_sum(&position)?.into_iter().collect()))
+                Ok((
+                    value.grundy.unwrap(),
+                    planner.winning_moves_as_sum(&position)?.into_iter().collect(),
+                ))
             });
             let expected = searched(&rules, &mut searcher, &position).unwrap();
             let fault = match summed {
@@ -96,7 +110,8 @@ fn look_alikes_are_declined_at_their_line() {
         };
         let mut planner = Planner::new(&load(case.source).unwrap(), Backend::Interpreter, &budget);
         match planner.evaluate_as_sum(&Position { turn: Player::First, fields }) {
-            Err(Stop::Declined(refusal)) if refusal.place.as_ref().map(|it| it.line()) == case.declined_line() => {}
+            Err(Stop::Declined(refusal))
+                if refusal.place.as_ref().map(|it| it.line()) == case.declined_line() => {}
             Err(Stop::Declined(refusal)) => faults.push(format!("{}: {refusal}", case.name)),
             other => faults.push(format!("{}: {other:?}", case.name)),
         }
@@ -122,7 +137,10 @@ fn mutated(source: &str, rng: &mut Rng) -> String {
         ("sorted(", &["set(", "reversed(", "list("]),
         ("list(t)", &["sorted(t)", "list(t[1:])", "list(set(t))"]),
         ("len(t)", &["len(t) - 1", "2"]),
-        ("enumerate(t)", &["enumerate(t[1:])", "enumerate(sorted(t))", "enumerate(t, 1)", "enumerate(set(t))"]),
+        (
+            "enumerate(t)",
+            &["enumerate(t[1:])", "enumerate(sorted(t))", "enumerate(t, 1)", "enumerate(set(t))"],
+        ),
         ("0", &["1", "2"]),
         ("1", &["0", "2"]),
         ("2", &["1", "3"]),
@@ -132,7 +150,9 @@ fn mutated(source: &str, rng: &mut Rng) -> String {
         ("\n        ", &["\n    ", "\n        pass  # "]),
         ("\n            ", &["\n        ", "\n            pass  # "]),
     ];
-    let places = SLIPS.iter().flat_map(|(old, new)| source.match_indices(old).map(move |(at, _)| (at, old, new)));
+    let places = SLIPS
+        .iter()
+        .flat_map(|(old, new)| source.match_indices(old).map(move |(at, _)| (at, old, new)));
     let places: Vec<_> = places.collect();
     let (at, old, new) = places[rng.usize(..places.len())];
     [&source[..at], new[rng.usize(..new.len())], &source[at + old.len()..]].concat()
@@ -141,23 +161,35 @@ fn mutated(source: &str, rng: &mut Rng) -> String {
 #[test]
 fn mutants_are_declined_or_solved_rightly() {
     const STEPS: u64 = 1 << 18;
-    let seeds = std::env::var("WINNABLE_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     let (mut rng, mut solved) = (Rng::with_seed(2), 0);
     for case in cases() {
-        for _ in 0..6 * seeds {
+        for _ in 0..crate::rounds(6) {
             let (source, budget) = (mutated(case.source, &mut rng), Budget::default());
             let Ok(rules) = load(&source) else { continue };
-            let mut searcher = Searcher::new(&rules, Backend::Interpreter, plan::exhaustive(), &budget);
+            let mut searcher =
+                Searcher::new(&rules, Backend::Interpreter, plan::exhaustive(), &budget);
             let mut planner = Planner::new(&rules, Backend::Interpreter, &budget);
             for _ in 0..10 {
                 let position = case.position(&mut rng);
-                let summed = budget.attempt_within(16 * STEPS, || planner.decomposition(&position).map(drop));
-                let summed = summed.and_then(|_| budget.attempt_within(STEPS, || planner.evaluate_as_sum(&position)));
+                let summed = budget
+                    .attempt_within(16 * STEPS, || planner.decomposition(&position).map(drop));
+                let summed = summed.and_then(|_| {
+                    budget.attempt_within(STEPS, || planner.evaluate_as_sum(&position))
+                });
                 let Ok(Some(value)) = summed else { break };
-                let Some(expected) = budget.within(STEPS, || searched(&rules, &mut searcher, &position)).transpose() else { break };
+                let Some(expected) =
+                    budget.within(STEPS, || searched(&rules, &mut searcher, &position)).transpose()
+                else {
+                    break;
+                };
                 let moves = planner.winning_moves_as_sum(&position).map(HashSet::from_iter);
                 let found = moves.map(|moves| (value.grundy.unwrap(), moves));
-                assert_eq!(found.ok(), Some(expected.expect(&source)), "{source}\nat {:?}", position.fields);
+                assert_eq!(
+                    found.ok(),
+                    Some(expected.expect(&source)),
+                    "{source}\nat {:?}",
+                    position.fields
+                );
                 solved += 1;
             }
         }

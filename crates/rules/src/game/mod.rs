@@ -2,6 +2,7 @@
 
 mod choices;
 mod codec;
+mod divisor_loops;
 mod inspection;
 mod interpreted;
 mod mentions;

@@ -191,7 +191,8 @@ impl Machine {
         match (<[_; 1]>::try_from(self.start_sum(inputs)?), self.rules().start) {
             (Ok([fields]), _) => Ok(fields),
             (Err(_), start) => {
-                let error = Error::input("`start` gives a sum of positions, and this needs one position");
+                let error =
+                    Error::input("`start` gives a sum of positions, and this needs one position");
                 Err(self.in_function(error, start.expect("only `start` gives a sum")))
             }
         }
@@ -204,8 +205,15 @@ impl Machine {
         let inputs =
             inputs.iter().map(|input| self.heap.import(input)).collect::<Result<Vec<_>>>()?;
         let position = self.call(start, &inputs)?;
-        let parts = if position.tag == Tag::Split { position.run() } else { self.heap.store(&[position])? };
-        let fields = self.heap.items(parts).map(|part| self.export_values(part, &self.rules().parsed.fields));
+        let parts = if position.tag == Tag::Split {
+            position.run()
+        } else {
+            self.heap.store(&[position])?
+        };
+        let fields = self
+            .heap
+            .items(parts)
+            .map(|part| self.export_values(part, &self.rules().parsed.fields));
         fields.collect::<Result<_>>().map_err(|error| self.in_function(error, start))
     }
 

@@ -51,7 +51,9 @@ impl Site {
     pub fn computed(&self) -> Vec<Local> {
         let mut computed = Vec::new();
         self.visit(&mut |value| match value {
-            Abstract::Local(local @ Local::Computed(..)) if !computed.contains(local) => computed.push(*local),
+            Abstract::Local(local @ Local::Computed(..)) if !computed.contains(local) => {
+                computed.push(*local)
+            }
             _ => {}
         });
         computed
@@ -63,7 +65,8 @@ impl Site {
         let mut shows_place = false;
         self.label.iter().for_each(|label| {
             visit_value(label, &mut |value| {
-                shows_place |= value.is_move() || matches!(value, Abstract::Offset(_) | Abstract::RoundIndex(_));
+                shows_place |= value.is_move()
+                    || matches!(value, Abstract::Offset(_) | Abstract::RoundIndex(_));
             });
         });
         (is_sorted || self.by_value) && !shows_place
@@ -134,9 +137,11 @@ impl Assembler {
         if site.by_value || site.base != Segment::Whole(0, 0) {
             let earlier = self.places_of(materials.whole[place], &materials.whole[..place])?.len();
             let places = self.places_of(materials.whole[place], &materials.base)?;
-            (start, materials.round) = (places[if site.by_value { 0 } else { earlier }], places[earlier]);
+            (start, materials.round) =
+                (places[if site.by_value { 0 } else { earlier }], places[earlier]);
         }
-        materials.window = start..start + self.sites[index].expect("the label is of a site").0.width;
+        materials.window =
+            start..start + self.sites[index].expect("the label is of a site").0.width;
         let at_site = |error: Error| error.at(locality.rules.program.place(site.span));
         let mut export = |value: &Abstract| {
             let value = self.value(&materials, value).map_err(at_site)?;
@@ -149,7 +154,12 @@ impl Assembler {
             false => Ok(field.clone()),
         };
         let fields = position.fields.iter().enumerate().map(field).collect::<Result<_>>()?;
-        Ok(Choice { name, parts: vec![Position { turn: position.turn, fields }], points: 0, again: false })
+        Ok(Choice {
+            name,
+            parts: vec![Position { turn: position.turn, fields }],
+            points: 0,
+            again: false,
+        })
     }
 
     fn places_of(&mut self, item: Value, items: &[Value]) -> Result<Vec<usize>> {
@@ -168,17 +178,22 @@ impl Assembler {
     }
 
     fn value(&mut self, from: &Materials, value: &Abstract) -> Result<Value> {
-        let int = |int: i128| i64::try_from(int).map(Value::int).map_err(|_| Error::input("this index is too large"));
+        let int = |int: i128| {
+            i64::try_from(int).map(Value::int).map_err(|_| Error::input("this index is too large"))
+        };
         match value {
             Abstract::Local(local) => Ok(match *local {
                 Local::Const(value) => value,
                 Local::Global(index) => self.derivation.rules.globals[index],
                 Local::Field(index) => self.derivation.fields[index],
                 Local::Item(place) => from.base[from.window.start + place],
-                Local::Computed(..) => from.computed.iter().find(|it| it.0 == *local).expect("it is in the label").1,
+                Local::Computed(..) => {
+                    from.computed.iter().find(|it| it.0 == *local).expect("it is in the label").1
+                }
             }),
             Abstract::Offset(offset) => {
-                let lengths = [from.window.start, from.base.len() - from.window.end, from.whole.len()];
+                let lengths =
+                    [from.window.start, from.base.len() - from.window.end, from.whole.len()];
                 let terms = [offset.left, offset.right, offset.whole].into_iter().zip(lengths);
                 int(terms.fold(offset.constant, |sum, (times, length)| {
                     sum.saturating_add(times.saturating_mul(length as i128))
@@ -195,7 +210,8 @@ impl Assembler {
                 }
             }
             Abstract::Deferred(operation, operands) => {
-                let operands = operands.iter().map(|it| self.value(from, it)).collect::<Result<Vec<_>>>()?;
+                let operands =
+                    operands.iter().map(|it| self.value(from, it)).collect::<Result<Vec<_>>>()?;
                 operation.run(&mut self.machine, &operands)
             }
             _ => unreachable!("the reader lets no other value into a move"),
@@ -214,7 +230,9 @@ impl Assembler {
                 Segment::Side(Side::Left) => items.extend(&from.base[..from.window.start]),
                 Segment::Side(Side::Right) => items.extend(&from.base[from.window.end..]),
                 Segment::Whole(front, back) => {
-                    items.extend(from.whole.iter().take(from.whole.len().saturating_sub(*back)).skip(*front));
+                    items.extend(
+                        from.whole.iter().take(from.whole.len().saturating_sub(*back)).skip(*front),
+                    );
                 }
                 Segment::Arranged(how, inner) => {
                     let inner = self.segments(from, inner)?;
@@ -235,7 +253,9 @@ impl Assembler {
             }
             Arrangement::Filtered(filter) => {
                 for item in std::mem::take(&mut items) {
-                    if self.machine.call(self.derivation.filters[filter], &[item])? == Value::bool(true) {
+                    if self.machine.call(self.derivation.filters[filter], &[item])?
+                        == Value::bool(true)
+                    {
                         items.push(item);
                     }
                 }
@@ -249,7 +269,9 @@ impl Assembler {
 /// The site and its computed values.
 fn read(label: &Datum) -> (usize, &[Datum]) {
     match label {
-        Datum::Tuple(parts) if let [Datum::Int(site), values @ ..] = &parts[..] => (*site as usize, values),
+        Datum::Tuple(parts) if let [Datum::Int(site), values @ ..] = &parts[..] => {
+            (*site as usize, values)
+        }
         _ => unreachable!("the label is of a window's game"),
     }
 }

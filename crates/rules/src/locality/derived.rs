@@ -42,7 +42,12 @@ impl Locality {
     ///
     /// `fields` are those of a position, and become constants. The one that holds the items is
     /// ignored, so none need be given if it is the only one.
-    pub fn window_game(&self, index: usize, fields: &[Datum], budget: &Budget) -> Result<LoadedRules> {
+    pub fn window_game(
+        &self,
+        index: usize,
+        fields: &[Datum],
+        budget: &Budget,
+    ) -> Result<LoadedRules> {
         let kind = Type::Collection(Container::Tuple, Box::new(self.item_type()));
         self.game(self.windows[index].extent(), Wrapping::Tuple, kind, fields, budget)
     }
@@ -54,7 +59,8 @@ impl Locality {
             let reason = "this depends on an item's neighbours, or on its index";
             return Err(Stop::declined(reason).at(wide.place.clone()));
         }
-        let game = |wrapping| self.game(Extent::ONE_ITEM, wrapping, self.item_type(), fields, budget);
+        let game =
+            |wrapping| self.game(Extent::ONE_ITEM, wrapping, self.item_type(), fields, budget);
         let sites = self.residual.rounds().into_iter().flat_map(|(_, sites)| sites);
         let counts: Vec<_> = (sites.map(|site| &self.residual.sites[site].new))
             .map(|new| if let NewItems::Each(items) = new { items.len() } else { usize::MAX })
@@ -70,24 +76,32 @@ impl Locality {
 
     fn item_type(&self) -> Type {
         match self.sequence {
-            Sequence::Str => Type::Str(Text { alphabet: Vec::new(), is_long: false, may_be_none: false }),
+            Sequence::Str => {
+                Type::Str(Text { alphabet: Vec::new(), is_long: false, may_be_none: false })
+            }
             Sequence::Tuple => {
                 let types = self.rules.parsed.types().ok();
-                types.and_then(|it| it.fields.get(self.field)).map_or(Type::Unknown, |it| it.item().clone())
+                types
+                    .and_then(|it| it.fields.get(self.field))
+                    .map_or(Type::Unknown, |it| it.item().clone())
             }
         }
     }
 
     pub(super) fn derivation(&self, fields: &[Datum], budget: &Budget) -> Result<Derivation> {
         let (mut rules, mut heap) = (self.rules.clone(), self.rules.heap.fork(budget)?);
-        let import = |(index, field)| if index == self.field { Ok(Value::NONE) } else { heap.import(field) };
+        let import =
+            |(index, field)| if index == self.field { Ok(Value::NONE) } else { heap.import(field) };
         let fields = fields.iter().enumerate().map(import).collect::<Result<Vec<_>>>()?;
-        let complaint = heap.new_str("an item that the rules drop or skip has a move")?;
+        let complaint = heap.new_str(
+            "an item that is dropped, skipped or left changed makes a difference to the moves",
+        )?;
         heap.freeze();
         rules.heap = Arc::new(heap);
         let mut derivation = Derivation { rules, fields, filters: Vec::new(), complaint };
         for filter in &self.residual.filters {
-            let filter = self.define(&mut derivation, "a filter", FunctionKind::Plain, filter.clone());
+            let filter =
+                self.define(&mut derivation, "a filter", FunctionKind::Plain, filter.clone());
             derivation.filters.push(filter);
         }
         Ok(derivation)
@@ -97,7 +111,13 @@ impl Locality {
         self.rules.program.function(self.rules.moves.function).span
     }
 
-    fn define(&self, derivation: &mut Derivation, name: &str, kind: FunctionKind, body: Block) -> FunctionId {
+    fn define(
+        &self,
+        derivation: &mut Derivation,
+        name: &str,
+        kind: FunctionKind,
+        body: Block,
+    ) -> FunctionId {
         let span = self.span();
         let field = |(index, value): (usize, &Value)| {
             let value = self.residual.expr(Local::Const(*value), span);
@@ -125,16 +145,19 @@ impl Locality {
             Wrapping::Tuple => StmtKind::Unpack { targets, star: None, value: argument },
             _ => StmtKind::Assign(residual.item(0), argument),
         };
-        let mut body = residual.render(0, Some(extent), &|site| StmtKind::Yield(self.yielded(site, wrapping)));
+        let mut body =
+            residual.render(0, Some(extent), &|site| StmtKind::Yield(self.yielded(site, wrapping)));
         if let Some(is_kept) = self.test_of_keeping(&derivation) {
-            let fail = |site: usize| {
-                StmtKind::Fail(residual.expr(Local::Const(derivation.complaint), residual.sites[site].span))
-            };
+            let fail = |site: usize| residual.failure(residual.sites[site].span);
             let mut dropped = residual.render(0, Some(extent), &fail);
             relabel(&mut dropped);
             body = vec![Stmt { kind: StmtKind::If(is_kept, body, dropped), span }];
         }
-        body.insert(0, Stmt { kind: opening, span });
+        let complaint = StmtKind::Assign(
+            residual.complaint(),
+            residual.expr(Local::Const(derivation.complaint), span),
+        );
+        body.splice(..0, [opening, complaint].map(|kind| Stmt { kind, span }));
         let function = self.define(&mut derivation, "moves", FunctionKind::Generator, body);
         let name = if wrapping == Wrapping::Tuple { "window" } else { "item" };
         Ok(LoadedRules {
@@ -154,13 +177,16 @@ impl Locality {
         let span = self.span();
         let expr = |local| self.residual.expr(local, span);
         let filters = self.residual.used_filters().into_iter();
-        let filters = filters.map(|it| Operation::Call(derivation.filters[it]).on([expr(Local::Item(0))], span));
-        let firsts = self.residual.rounds().into_iter().filter_map(|(round, _)| match round.test? {
-            RepeatTest::Previous(first, _) => {
-                Some(Operation::Compare(CompareOp::Ne).on([Local::Item(0), Local::Const(first)].map(expr), span))
-            }
-            _ => None,
-        });
+        let filters = filters
+            .map(|it| Operation::Call(derivation.filters[it]).on([expr(Local::Item(0))], span));
+        let firsts =
+            self.residual.rounds().into_iter().filter_map(|(round, _)| match round.test? {
+                RepeatTest::Previous(first, _) => Some(
+                    Operation::Compare(CompareOp::Ne)
+                        .on([Local::Item(0), Local::Const(first)].map(expr), span),
+                ),
+                _ => None,
+            });
         filters.chain(firsts).reduce(|a, b| Expr { kind: ExprKind::And(Box::new([a, b])), span })
     }
 
@@ -168,7 +194,9 @@ impl Locality {
     fn yielded(&self, index: usize, wrapping: Wrapping) -> Expr {
         let site = &self.residual.sites[index];
         let expr = |local| self.residual.expr(local, site.span);
-        let tuple = |items: &[Local]| Operation::Tuple.on(items.iter().copied().map(expr).collect::<Vec<_>>(), site.span);
+        let tuple = |items: &[Local]| {
+            Operation::Tuple.on(items.iter().copied().map(expr).collect::<Vec<_>>(), site.span)
+        };
         let all = match &site.new {
             NewItems::Each(items) => tuple(items),
             NewItems::Tuple(items) => expr(*items),

@@ -43,7 +43,9 @@ impl<'a> Reader<'a> {
                 return Ok(paths);
             }
             _ => {
-                let Some(operation) = Operation::of(expr) else { return self.decline(READS_OTHERS) };
+                let Some(operation) = Operation::of(expr) else {
+                    return self.decline(READS_OTHERS);
+                };
                 let mut paths = Vec::new();
                 for (state, operands) in self.evaluate_all(frame, state, expr.operands())? {
                     self.span = expr.span;
@@ -94,7 +96,9 @@ impl<'a> Reader<'a> {
         for (state, (holds, first)) in self.test(frame, state, &operands[0])? {
             match (&expr.kind, holds) {
                 (ExprKind::And(_), false) | (ExprKind::Or(_), true) => paths.push((state, first)),
-                (ExprKind::If(_), false) => paths.extend(self.evaluate(frame, state, &operands[2])?),
+                (ExprKind::If(_), false) => {
+                    paths.extend(self.evaluate(frame, state, &operands[2])?)
+                }
                 _ => paths.extend(self.evaluate(frame, state, &operands[1])?),
             }
         }
@@ -122,7 +126,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The expression for the residual program, and its value if that is known.
-    fn copied(&mut self, frame: Frame, state: &State, expr: &Expr) -> Option<(Expr, Option<Value>)> {
+    fn copied(
+        &mut self,
+        frame: Frame,
+        state: &State,
+        expr: &Expr,
+    ) -> Option<(Expr, Option<Value>)> {
         let local = match expr.kind {
             ExprKind::Const(value) => Local::Const(value),
             ExprKind::Global(index) => Local::Global(index),
@@ -149,7 +158,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The residual program still computes it, so that a prover sees which constants it comes from.
-    pub(super) fn compute_known(&mut self, state: &State, expr: Expr, value: Option<Value>) -> Local {
+    pub(super) fn compute_known(
+        &mut self,
+        state: &State,
+        expr: Expr,
+        value: Option<Value>,
+    ) -> Local {
         let local = self.compute(state, expr);
         if let (Local::Computed(_, symbol), Some(value)) = (local, value) {
             self.constants.insert(symbol, value);
@@ -158,7 +172,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The value of an operation on constants, if it is a small int or a part of a constant.
-    pub(super) fn fold(&mut self, operation: Operation, operands: &[Option<Value>]) -> Option<Value> {
+    pub(super) fn fold(
+        &mut self,
+        operation: Operation,
+        operands: &[Option<Value>],
+    ) -> Option<Value> {
         let operands = operands.iter().copied().collect::<Option<Vec<_>>>()?;
         let is_sequence = || matches!(operands[0].tag, Tag::Tuple | Tag::List | Tag::Str);
         let is_cheap = match operation {
@@ -171,7 +189,8 @@ impl<'a> Reader<'a> {
             _ => false,
         };
         let value = is_cheap.then(|| operation.run(&mut self.machine, &operands).ok())??;
-        let is_part = operation == Operation::Builtin(Builtin::Index) && operands[0].tag != Tag::Str;
+        let is_part =
+            operation == Operation::Builtin(Builtin::Index) && operands[0].tag != Tag::Str;
         (is_part || value.as_int().is_some()).then_some(value)
     }
 }
@@ -181,8 +200,16 @@ fn has_shape(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Tuple(_) | ExprKind::Builtin(Builtin::NewList | Builtin::Named, _) => true,
         ExprKind::Builtin(Builtin::NewSet, members) => members.is_empty(),
+        ExprKind::Builtin(Builtin::ToSet | Builtin::ToList, from) => {
+            matches!(from[0].kind, ExprKind::Const(value) if is_empty_tuple(value))
+        }
         ExprKind::If(parts) => parts[1..].iter().any(has_shape),
         ExprKind::Binary(BinaryOp::Add, both) => both.iter().any(has_shape),
         _ => false,
     }
+}
+
+/// `set()` and `list()` are conversions of this.
+pub(super) fn is_empty_tuple(value: Value) -> bool {
+    value.tag == Tag::Tuple && value.run().len == 0
 }

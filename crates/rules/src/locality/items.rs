@@ -7,8 +7,10 @@ use super::reader::{Halt, Length, READS_OTHERS, Read, Reader};
 use super::repeats::RepeatTest;
 use super::residual::{self, Extent, Node, WIDEST};
 use super::state::State;
-use super::value::{Abstract, Arrangement, Local, Object, Offset, Segment, Side, replace};
-use crate::ir::{Span, StmtKind};
+use super::value::{
+    Abstract, Arrangement, Local, Object, Offset, Operation, Segment, Side, replace,
+};
+use crate::ir::{CompareOp, Span, StmtKind};
 
 /// The most items that a window grows by on one side.
 const MOST_GROWTH: usize = 4;
@@ -25,6 +27,8 @@ pub(super) struct Round {
     pub test: Option<RepeatTest>,
     /// The objects with lower numbers are older than the loop.
     pub first_object: usize,
+    /// The slots that have been given the item.
+    pub holders: Vec<usize>,
 }
 
 /// What a stream gives, in terms of the first item of the narrowest window.
@@ -48,7 +52,12 @@ struct Course {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn item_loop(&mut self, state: State, sources: &[Source], body: Body<'_, 'a>) -> Read<State> {
+    pub(super) fn item_loop(
+        &mut self,
+        state: State,
+        sources: &[Source],
+        body: Body<'_, 'a>,
+    ) -> Read<State> {
         let (span, jumps) = (self.span, self.jumps.len());
         let Some(mut course) = self.course(&state, sources).filter(|_| self.sweep.is_none()) else {
             return self.decline("this loop does not simply go through the items");
@@ -69,7 +78,9 @@ impl<'a> Reader<'a> {
                         return self.decline(READS_OTHERS);
                     }
                 }
-                Err(Halt::ByValue) if course.width == 1 && course.growth == [0, 0] => course.by_value = true,
+                Err(Halt::ByValue) if course.width == 1 && course.growth == [0, 0] => {
+                    course.by_value = true
+                }
                 Err(Halt::ByValue) => return self.decline(READS_OTHERS),
                 // The item may be looked for in the sequence as it was before it was sorted.
                 Err(Halt::Stop(Stop::Declined(_)))
@@ -88,7 +99,9 @@ impl<'a> Reader<'a> {
                     (course.source, course.base) = (sorted.clone(), sorted.clone());
                     (course.by_value, course.growth, course.reach) = (false, [0, 0], None);
                 }
-                followed => return Ok(self.require_unchanged(&state, sources, vec![followed?])?.remove(0)),
+                followed => {
+                    return Ok(self.require_unchanged(&state, sources, vec![followed?])?.remove(0));
+                }
             }
         }
     }
@@ -144,7 +157,15 @@ impl<'a> Reader<'a> {
         let has_range = sources.iter().any(|it| matches!(it, Source::Range(_)));
         let is_followed = (is_alone || !by_value && (!has_range || source == Segment::Whole(0, 0)))
             && width + 2 * MOST_GROWTH <= WIDEST;
-        is_followed.then_some(Course { drawn, width, source, base, by_value, growth: [0, 0], reach: None })
+        is_followed.then_some(Course {
+            drawn,
+            width,
+            source,
+            base,
+            by_value,
+            growth: [0, 0],
+            reach: None,
+        })
     }
 
     fn follow_rounds(&mut self, state: State, course: &Course, body: Body<'_, 'a>) -> Read<State> {
@@ -154,16 +175,27 @@ impl<'a> Reader<'a> {
         loop {
             let (mut nodes, before) = (Vec::new(), head.clone());
             let mut has_changed = false;
-            let sides = (0..=most_back).rev().flat_map(|back| (0..=most_ahead).rev().map(move |ahead| (back, ahead)));
+            let sides = (0..=most_back)
+                .rev()
+                .flat_map(|back| (0..=most_ahead).rev().map(move |ahead| (back, ahead)));
             for (back, ahead) in sides {
                 let width = back + course.width + ahead;
-                let extent = Extent { width, at_start: back < most_back, at_end: ahead < most_ahead };
+                let extent =
+                    Extent { width, at_start: back < most_back, at_end: ahead < most_ahead };
                 let (base, by_value, mut test) = (&course.base, course.by_value, None);
                 for is_repeat in [false, true] {
                     if is_repeat && test.is_none() {
                         break;
                     }
-                    let round = Round { extent, base: base.clone(), by_value, is_repeat, test, first_object };
+                    let round = Round {
+                        extent,
+                        base: base.clone(),
+                        by_value,
+                        is_repeat,
+                        test,
+                        first_object,
+                        holders: Vec::new(),
+                    };
                     let start = opened(before.at(self.inner_block(state.cursor)?), &round);
                     self.round = Some(round);
                     let ends = body(self, start.clone(), values(course, extent, back))?;
@@ -171,14 +203,23 @@ impl<'a> Reader<'a> {
                     (self.span, test) = (span, self.round.as_ref().and_then(|round| round.test));
                     let label = self.label();
                     for mut end in ends {
+                        self.require_restored(&start, &mut end);
                         self.emit(end.cursor, StmtKind::Break(label));
-                        has_changed |= self.allow_repeats(&mut head, (&start, &mut end), &mut seen_sets);
+                        has_changed |=
+                            self.allow_repeats(&mut head, (&start, &mut end), &mut seen_sets);
                         has_changed |= self.widen(&mut head, (&start, &end), None)?;
                     }
                     if !is_repeat {
                         let (source, reach) = (course.source.clone(), course.reach.unwrap_or(span));
                         let block = start.cursor;
-nodes.push(Node::Round(residual::Round { extent, label, block, source, test, span: reach }));
+                        nodes.push(Node::Round(residual::Round {
+                            extent,
+                            label,
+                            block,
+                            source,
+                            test,
+                            span: reach,
+                        }));
                     }
                 }
             }
@@ -186,6 +227,29 @@ nodes.push(Node::Round(residual::Round { extent, label, block, source, test, spa
                 nodes.into_iter().for_each(|node| self.residual.push(state.cursor, node));
                 head.forget_repeats(&seen_sets);
                 return Ok(head);
+            }
+        }
+    }
+
+    /// A round may put an item back in a list by another name, as in `cells[i] = "+"`. The residual
+    /// program fails unless it is the same.
+    fn require_restored(&mut self, start: &State, end: &mut State) {
+        for (id, object) in &mut end.objects {
+            let (Some(Object::List(_, before)), Object::List(_, after)) =
+                (start.objects.get(id), object)
+            else {
+                continue;
+            };
+            for (before, after) in before.iter().zip(after) {
+                if let Segment::One(Abstract::Local(item @ Local::Item(_))) = before
+                    && let Segment::One(Abstract::Local(other)) = after
+                    && item != other
+                {
+                    let is_same = Operation::Compare(CompareOp::Eq)
+                        .on([*item, *other].map(|it| self.expr(it)), self.span);
+                    self.residual.push(end.cursor, Node::Require(is_same));
+                    *other = *item;
+                }
             }
         }
     }
@@ -216,7 +280,11 @@ fn opened(mut state: State, round: &Round) -> State {
 fn sorted_copy(state: &State) -> Option<&Segment> {
     state.slots.iter().find_map(|slot| match (&slot.value, state.object(&slot.value)) {
         (Abstract::Items(_, items), _) | (_, Some(Object::List(_, items))) => match &items[..] {
-            [only @ Segment::Arranged(Arrangement::Sorted { .. }, inner)] if inner[..] == [Segment::Whole(0, 0)] => Some(only),
+            [only @ Segment::Arranged(Arrangement::Sorted { .. }, inner)]
+                if inner[..] == [Segment::Whole(0, 0)] =>
+            {
+                Some(only)
+            }
             _ => None,
         },
         _ => None,

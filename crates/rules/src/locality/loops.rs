@@ -12,7 +12,8 @@ use crate::ir::{ExprKind, Label, PythonMethod, Stmt, StmtKind, Stream, Var};
 use crate::runtime::Tag;
 
 /// Runs one round of a loop, with a value from each stream.
-pub(super) type Body<'b, 'a> = &'b dyn Fn(&mut Reader<'a>, State, Vec<Abstract>) -> Read<Vec<State>>;
+pub(super) type Body<'b, 'a> =
+    &'b dyn Fn(&mut Reader<'a>, State, Vec<Abstract>) -> Read<Vec<State>>;
 
 /// A stream, evaluated.
 #[derive(Clone)]
@@ -31,8 +32,13 @@ impl<'a> Reader<'a> {
         label: Label,
         block: &'a [Stmt],
     ) -> Read<Vec<State>> {
+        if let Some(end) = self.counting_loop(frame, &state, (label, block))? {
+            return Ok(vec![end]);
+        }
         self.local_loop(state, None, &|this, state, _| {
-            this.until(frame, Target::Continue(label), state, |this, state| this.execute(frame, state, block))
+            this.until(frame, Target::Continue(label), state, |this, state| {
+                this.execute(frame, state, block)
+            })
         })
     }
 
@@ -47,7 +53,9 @@ impl<'a> Reader<'a> {
             for ((var, _), value) in streams.iter().zip(values) {
                 this.assign(frame, &mut state, *var, value)?;
             }
-            this.until(frame, Target::Continue(*label), state, |this, state| this.execute(frame, state, block))
+            this.until(frame, Target::Continue(*label), state, |this, state| {
+                this.execute(frame, state, block)
+            })
         };
         let mut ends = Vec::new();
         for (mut state, operands) in self.evaluate_all(frame, state, statement.operands())? {
@@ -68,7 +76,12 @@ impl<'a> Reader<'a> {
                 {
                     let extend = super::value::Operation::Method(PythonMethod::Extend);
                     state.slots[frame.base + streams[0].0.0].value = Abstract::Lost;
-                    ends.extend(states(self.operate(state, extend, vec![list, items.clone()], 0)?));
+                    ends.extend(states(self.operate(
+                        state,
+                        extend,
+                        vec![list, items.clone()],
+                        0,
+                    )?));
                 }
                 _ => ends.extend(self.iterate(state, &sources, body)?),
             }
@@ -76,7 +89,12 @@ impl<'a> Reader<'a> {
         Ok(ends)
     }
 
-    fn iterate(&mut self, mut state: State, sources: &[Source], body: Body<'_, 'a>) -> Read<Vec<State>> {
+    fn iterate(
+        &mut self,
+        mut state: State,
+        sources: &[Source],
+        body: Body<'_, 'a>,
+    ) -> Read<Vec<State>> {
         if let [Source::Each(only)] = sources {
             if let Some(Object::Generator(id, arguments)) = state.use_up(only) {
                 let sink = |this: &mut Self, state, item| body(this, state, vec![item]);
@@ -87,7 +105,8 @@ impl<'a> Reader<'a> {
                 return self.require_all_rounds(jumps).map(|()| ends);
             }
         }
-        let are_local = sources.iter().flat_map(Source::operands).all(|it| self.is_local(&state, it));
+        let are_local =
+            sources.iter().flat_map(Source::operands).all(|it| self.is_local(&state, it));
         if are_local && !self.is_worth_unrolling(&state, sources) {
             return self.local_loop(state, Some(sources), body);
         }
@@ -99,6 +118,16 @@ impl<'a> Reader<'a> {
             match self.sweep_alike(state.clone(), items, &|item| vec![item], body) {
                 Err(Halt::Stop(Stop::Declined(_)) | Halt::Again(..)) => self.jumps.truncate(jumps),
                 swept => return self.require_unchanged(&state, sources, vec![swept?]),
+            }
+            self.span = span;
+        }
+        if let ([source], None, false) = (sources, &self.round, state.has_searched)
+            && self.drawn(&state, source).is_some_and(|items| items == [Segment::Whole(0, 0)])
+        {
+            let (jumps, span) = (self.jumps.len(), self.span);
+            match self.search(state.clone(), body) {
+                Err(Halt::Stop(Stop::Declined(_)) | Halt::Again(..)) => self.jumps.truncate(jumps),
+                ends => return ends,
             }
             self.span = span;
         }
@@ -215,7 +244,11 @@ impl<'a> Reader<'a> {
         ends: Vec<State>,
     ) -> Read<Vec<State>> {
         let is_same = |it| ends.iter().all(|end| end.object(it) == start.object(it));
-        if sources.iter().flat_map(Source::operands).all(is_same) { Ok(ends) } else { self.decline(UNFOLLOWED) }
+        if sources.iter().flat_map(Source::operands).all(is_same) {
+            Ok(ends)
+        } else {
+            self.decline(UNFOLLOWED)
+        }
     }
 }
 
@@ -223,7 +256,9 @@ impl Source {
     fn operands(&self) -> &[Abstract] {
         match self {
             Self::Range(bounds) => bounds,
-            Self::Count(only) | Self::Each(only) | Self::Reversed(only) => std::slice::from_ref(only),
+            Self::Count(only) | Self::Each(only) | Self::Reversed(only) => {
+                std::slice::from_ref(only)
+            }
         }
     }
 }

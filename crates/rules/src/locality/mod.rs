@@ -11,6 +11,7 @@
 mod assembly;
 mod derived;
 mod expressions;
+mod idioms;
 mod items;
 mod loops;
 mod offsets;

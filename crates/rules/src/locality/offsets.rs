@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::reader::{Halt, Length, Lesson, READS_OTHERS, Read, Reader};
+use super::reader::{COUNTS_ITEMS, Halt, Length, Lesson, READS_OTHERS, Read, Reader};
 use super::state::State;
 use super::value::{Abstract, Local, Offset, Operation, Segment, Side};
 use crate::ir::{BinaryOp, Builtin, CompareOp};
@@ -16,7 +16,9 @@ impl Reader<'_> {
             return self.known_value(value)?.as_int().map(|int| Offset::of(int.into()));
         };
         let length = match (&self.round, self.length) {
-            (Some(round), _) if self.length_of(std::slice::from_ref(&round.base)) == Some(Offset::WHOLE) => {
+            (Some(round), _)
+                if self.length_of(std::slice::from_ref(&round.base)) == Some(Offset::WHOLE) =>
+            {
                 self.length_of(&round.extent.segments())?
             }
             (Some(_), _) => return (offset.whole == 0).then_some(offset),
@@ -72,7 +74,7 @@ impl Reader<'_> {
             (_, [true, false, false]) => Err(Halt::Wider(Side::Left, self.span)),
             (_, [false, true, false]) => Err(Halt::Wider(Side::Right, self.span)),
             (_, [false, false, true]) => self.again(Lesson::Longer),
-            _ => self.decline("the moves depend on the number of items"),
+            _ => self.decline(COUNTS_ITEMS),
         }
     }
 
@@ -90,12 +92,18 @@ impl Reader<'_> {
         let (Some(a), Some(b)) = (self.offset(a), self.offset(b)) else { return Ok(None) };
         let difference = a.plus(-1, b);
         Ok(Some(match operation {
-            Operation::Binary(BinaryOp::Add) | Operation::InPlace(BinaryOp::Add) => a.plus(1, b).into(),
-            Operation::Binary(BinaryOp::Sub) | Operation::InPlace(BinaryOp::Sub) => difference.into(),
+            Operation::Binary(BinaryOp::Add) | Operation::InPlace(BinaryOp::Add) => {
+                a.plus(1, b).into()
+            }
+            Operation::Binary(BinaryOp::Sub) | Operation::InPlace(BinaryOp::Sub) => {
+                difference.into()
+            }
             Operation::Compare(op) => Value::bool(self.decide(op, difference)?).into(),
             Operation::Builtin(extreme @ (Builtin::Min | Builtin::Max)) => {
                 // Where the two are equal, either will do.
-                let is_less = self.decide(CompareOp::Le, difference).or_else(|_| self.decide(CompareOp::Lt, difference))?;
+                let is_less = self
+                    .decide(CompareOp::Le, difference)
+                    .or_else(|_| self.decide(CompareOp::Lt, difference))?;
                 Abstract::from(if is_less == (extreme == Builtin::Min) { a } else { b })
             }
             _ => return Ok(None),
@@ -112,7 +120,9 @@ impl Reader<'_> {
     fn order_of_elsewhere(&self, a: &Abstract, b: &Abstract) -> Option<Ordering> {
         let side = match (a, b) {
             (Abstract::Elsewhere(side), _) => *side,
-            (_, Abstract::Elsewhere(_)) => return self.order_of_elsewhere(b, a).map(Ordering::reverse),
+            (_, Abstract::Elsewhere(_)) => {
+                return self.order_of_elsewhere(b, a).map(Ordering::reverse);
+            }
             _ => return None,
         };
         let (gap, order) = match (side, self.offset(b)?) {
@@ -148,14 +158,21 @@ impl Reader<'_> {
         let place = self.boundary(items, index)?;
         let from_end = self.offset(index).and_then(Offset::as_constant).filter(|&it| it < 0);
         match items.get(place) {
-            Some(Segment::One(_)) if from_end.is_none_or(|back| -back <= items.len() as i128) => Ok(place),
+            Some(Segment::One(_)) if from_end.is_none_or(|back| -back <= items.len() as i128) => {
+                Ok(place)
+            }
             Some(Segment::Side(Side::Right)) => Err(Halt::Wider(Side::Right, self.span)),
             Some(Segment::One(_)) | None => self.decline("this index can be out of range"),
             _ => self.decline(READS_OTHERS),
         }
     }
 
-    pub(super) fn between(&self, items: &[Segment], from: &Abstract, to: &Abstract) -> Read<Range<usize>> {
+    pub(super) fn between(
+        &self,
+        items: &[Segment],
+        from: &Abstract,
+        to: &Abstract,
+    ) -> Read<Range<usize>> {
         let bound = |bound, otherwise| match self.known_value(bound) {
             Some(Value::NONE) => Ok(otherwise),
             _ => self.boundary(items, bound),
@@ -172,7 +189,9 @@ impl Reader<'_> {
             return match usize::try_from(-back) {
                 Ok(back) if back <= singles => Ok(items.len() - back),
                 _ if singles == items.len() => Ok(0),
-                _ => self.decline("this index counts from the far end, which ties the ends together"),
+                _ => {
+                    self.decline("this index counts from the far end, which ties the ends together")
+                }
             };
         } else if rest.left == 1 && rest.right == 0 && rest.constant < 0 {
             return Err(Halt::Wider(Side::Left, self.span));

@@ -3,6 +3,7 @@
 
 use winnable_core::Stop;
 
+use super::expressions::is_empty_tuple;
 use super::reader::{Halt, Lesson, READS_OTHERS, Read, Reader, UNFOLLOWED, Use};
 use super::state::{Paths, State};
 use super::value::{Abstract, Local, Object, Operation, Origin, Segment, singly};
@@ -58,11 +59,19 @@ impl Reader<'_> {
     ) -> Read<Option<Abstract>> {
         let singles = || operands.iter().cloned().map(Segment::One).collect();
         Ok(Some(match (operation, operands) {
+            (
+                Operation::Builtin(to @ (Builtin::ToSet | Builtin::ToList)),
+                [Abstract::Local(Local::Const(from))],
+            ) if is_empty_tuple(*from) => {
+                let new = if to == Builtin::ToSet { Builtin::NewSet } else { Builtin::NewList };
+                return self.follow(state, Operation::Builtin(new), &[], origin);
+            }
             (Operation::Tuple, _) => Abstract::Items(Tag::Tuple, singles()),
             (Operation::Builtin(Builtin::NewList), _) => self.new_list(state, origin, singles())?,
             (Operation::Builtin(Builtin::NewSet), []) => match self.containers.get(&origin) {
                 None => self.allocate(state, Object::Set { origin, has_item: false }),
                 Some(Use::Moves) => self.allocate(state, Object::Moves),
+                Some(Use::Made) => self.allocate(state, Object::Made),
                 Some(Use::Local) => return Ok(None),
             },
             (Operation::Builtin(Builtin::Named), [label, to]) => {
@@ -70,7 +79,9 @@ impl Reader<'_> {
             }
             _ if operands.iter().all(|it| matches!(it, Abstract::Local(_))) => return Ok(None),
             (Operation::Builtin(Builtin::Range), _) => Abstract::Range(operands.to_vec()),
-            (Operation::Builtin(Builtin::Iter), [items]) if is_iterator(state, items) => items.clone(),
+            (Operation::Builtin(Builtin::Iter), [items]) if is_iterator(state, items) => {
+                items.clone()
+            }
             (Operation::Builtin(Builtin::Iter), [items]) if !self.is_local(state, items) => {
                 self.allocate(state, Object::Iterator(items.clone()))
             }
@@ -101,9 +112,7 @@ impl Reader<'_> {
             let is_cached = self.rules.program.function(id).kind == FunctionKind::Cached;
             let paths = self.inline(state, id, arguments, None)?;
             // Such a result is shared, and a change to it is an error.
-            let is_shared = |(state, value): &(State, Abstract)| {
-                matches!(state.object(value), Some(object) if *object != Object::Moves)
-            };
+            let is_shared = |(state, value): &(State, Abstract)| matches!(state.object(value), Some(object) if *object != Object::Moves);
             return if is_cached && paths.iter().any(is_shared) {
                 self.decline(UNFOLLOWED)
             } else {
@@ -120,7 +129,8 @@ impl Reader<'_> {
                 let list = self.new_list(&mut state, origin, Vec::new())?;
                 let append = |this: &mut Self, state, item| {
                     let append = Operation::Method(PythonMethod::Append);
-                    this.operate(state, append, vec![list.clone(), item], origin).map(super::state::states)
+                    this.operate(state, append, vec![list.clone(), item], origin)
+                        .map(super::state::states)
                 };
                 let paths = self.inline(state, id, arguments, Some(&append))?;
                 Ok(paths.into_iter().map(|(state, _)| (state, list.clone())).collect())
@@ -166,11 +176,17 @@ impl Reader<'_> {
             (_, Some(Object::List(origin, _) | Object::Set { origin, .. })) => {
                 self.again(Lesson::Container(*origin, Use::Local))
             }
-            (Abstract::Range(bounds), _) => self.apply(state, Operation::Builtin(Builtin::Range), bounds),
+            (Abstract::Range(bounds), _) => {
+                self.apply(state, Operation::Builtin(Builtin::Range), bounds)
+            }
             (Abstract::Deferred(operation, operands), _) => self.apply(state, *operation, operands),
             (Abstract::Items(Tag::Str, segments), _) => {
                 let letters = self.lift_items(state, segments)?.into();
-                self.apply(state, Operation::Method(PythonMethod::Join), &[EMPTY_TEXT.into(), letters])
+                self.apply(
+                    state,
+                    Operation::Method(PythonMethod::Join),
+                    &[EMPTY_TEXT.into(), letters],
+                )
             }
             (Abstract::Items(Tag::List, segments), _) => {
                 let items = self.lift_items(state, segments)?.into();
@@ -204,8 +220,10 @@ impl Reader<'_> {
     ) -> Read<Local> {
         let locals = operands.iter().map(|it| self.lift(state, it)).collect::<Read<Vec<_>>>()?;
         let known: Vec<_> = locals.iter().map(|&local| self.known(local)).collect();
-        let (exprs, constant) =
-            (locals.iter().map(|&it| self.expr(it)).collect::<Vec<_>>(), self.fold(operation, &known));
+        let (exprs, constant) = (
+            locals.iter().map(|&it| self.expr(it)).collect::<Vec<_>>(),
+            self.fold(operation, &known),
+        );
         let result = self.compute_known(state, operation.on(exprs, self.span), constant);
         let (Operation::Binary(op) | Operation::InPlace(op), Local::Computed(_, symbol)) =
             (operation, result)
@@ -215,7 +233,10 @@ impl Reader<'_> {
         // Only numbers can be both added and subtracted, so one undoes the other.
         if let Local::Computed(_, changed) = locals[0]
             && let Some(&(original, earlier, by)) = self.changes.get(&changed)
-            && matches!((earlier, op), (BinaryOp::Add, BinaryOp::Sub) | (BinaryOp::Sub, BinaryOp::Add))
+            && matches!(
+                (earlier, op),
+                (BinaryOp::Add, BinaryOp::Sub) | (BinaryOp::Sub, BinaryOp::Add)
+            )
             && by == locals[1].identity()
             && matches!(original, Local::Item(_))
         {
@@ -226,7 +247,12 @@ impl Reader<'_> {
     }
 
     /// Puts off making text from the index, which cannot fail at just some indices.
-    fn defer(&mut self, state: &State, operation: Operation, operands: &[Abstract]) -> Read<Abstract> {
+    fn defer(
+        &mut self,
+        state: &State,
+        operation: Operation,
+        operands: &[Abstract],
+    ) -> Read<Abstract> {
         use Builtin::{Format, Repr, ToStr};
         let is_text = |it: &Abstract| self.known_value(it).is_some_and(|it| it.tag == Tag::Str);
         let is_index = |it: &Abstract| {
@@ -270,7 +296,9 @@ impl State {
     /// Takes an iterator, which can be gone through only once.
     pub fn use_up(&mut self, value: &Abstract) -> Option<Object> {
         match value {
-            Abstract::Object(id) if is_iterator(self, value) => self.objects.insert(*id, Object::Lost),
+            Abstract::Object(id) if is_iterator(self, value) => {
+                self.objects.insert(*id, Object::Lost)
+            }
             _ => None,
         }
     }

@@ -49,6 +49,7 @@ pub(super) enum Lesson {
 pub(super) enum Use {
     Local,
     Moves,
+    Made,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,6 +71,9 @@ pub(super) struct Reader<'a> {
     /// Whether short loops over constants are followed round by round.
     pub unrolls: bool,
     pub length: Length,
+    /// Whether a search through the items is taken to find one, and where the rules have such a search.
+    pub finds: bool,
+    pub search: Option<Span>,
 
     pub residual: Residual,
     /// The residual variable for each variable of a function whose frame starts at some slot.
@@ -111,6 +115,8 @@ pub(super) fn read(
         flat: HashSet::default(),
         unrolls: false,
         length: Length::AtLeast(0),
+        finds: true,
+        search: None,
         residual: Residual::new(rules, field, sequence),
         homes: HashMap::default(),
         jumps: Vec::new(),
@@ -124,7 +130,7 @@ pub(super) fn read(
         Err(Stop::Declined(refusal)) => {
             reader.containers.clear();
             reader.flat.clear();
-            (reader.unrolls, reader.length) = (true, Length::AtLeast(0));
+            (reader.unrolls, reader.length, reader.finds) = (true, Length::AtLeast(0), true);
             match reader.read_all_lengths() {
                 Err(Stop::Declined(_)) => Err(refusal.into()),
                 read => read,
@@ -135,20 +141,26 @@ pub(super) fn read(
 }
 
 impl Reader<'_> {
-    /// The sequences that a test of the length sets apart must have no move, and fit no window.
+    /// The sequences that a test of the length or a search sets apart must have no move.
     fn read_all_lengths(&mut self) -> Attempt<Residual> {
         let (residual, test) = self.read_with_lessons()?;
-        if let (Length::AtLeast(least), Some(test)) = (self.length, test) {
-            let refusal = Stop::declined("the moves depend on the number of items");
-            let refusal = refusal.at(self.rules.program.place(test));
-            if residual.windows(self.rules)?.iter().any(|window| window.width < least) {
-                return Err(refusal);
-            }
-            for short in 0..least {
-                self.length = Length::Exactly(short);
-                if !self.read_with_lessons()?.0.windows(self.rules)?.is_empty() {
-                    return Err(refusal);
-                }
+        let (Length::AtLeast(least) | Length::Exactly(least), rules) = (self.length, self.rules);
+        let refuse = |reason, span: Option<Span>| {
+            Err(Stop::declined(reason).at(rules.program.place(span.unwrap_or_default())))
+        };
+        if residual.windows(rules)?.iter().any(|window| window.width < least) {
+            return refuse(COUNTS_ITEMS, test);
+        }
+        let short =
+            (0..least).flat_map(|short| [true, false].map(|finds| (Length::Exactly(short), finds)));
+        for case in short.chain(self.search.map(|_| (self.length, false))) {
+            (self.length, self.finds) = case;
+            let (apart, new_test) = self.read_with_lessons()?;
+            if new_test.is_some() || !apart.windows(rules)?.is_empty() {
+                return match case.0 {
+                    Length::Exactly(_) => refuse(COUNTS_ITEMS, test),
+                    Length::AtLeast(_) => refuse(READS_OTHERS, self.search),
+                };
             }
         }
         Ok(residual)
@@ -177,7 +189,7 @@ impl Reader<'_> {
                 (Lesson::Flat(variable), _) => (self.flat.insert(variable), UNFOLLOWED),
                 (Lesson::Longer, Length::AtLeast(least) | Length::Exactly(least)) => {
                     (self.length, test) = (Length::AtLeast(least + 1), Some(span));
-                    (least < LONGEST_SHORT, "the moves depend on the number of items")
+                    (least < LONGEST_SHORT, COUNTS_ITEMS)
                 }
             };
             if !is_new {
@@ -275,3 +287,4 @@ impl Reader<'_> {
 
 pub(super) const UNFOLLOWED: &str = "this cannot be followed item by item";
 pub(super) const READS_OTHERS: &str = "this depends on the other items, or on the item's index";
+pub(super) const COUNTS_ITEMS: &str = "the moves depend on the number of items";

@@ -26,7 +26,11 @@ impl Reader<'_> {
     fn is_repeat(&mut self, test: RepeatTest) -> Read<bool> {
         let is_free = self.sweep.is_none();
         match &mut self.round {
-            Some(round) if is_free && round.extent.is_one_item() && round.test.is_none_or(|it| it == test) => {
+            Some(round)
+                if is_free
+                    && round.extent.is_one_item()
+                    && round.test.is_none_or(|it| it == test) =>
+            {
                 round.test = Some(test);
                 Ok(round.is_repeat)
             }
@@ -35,7 +39,12 @@ impl Reader<'_> {
     }
 
     /// The value of an `and` or an `or` that compares the item with the one before it.
-    pub(super) fn test_of_repeat(&mut self, frame: Frame, state: &State, expr: &Expr) -> Read<Option<bool>> {
+    pub(super) fn test_of_repeat(
+        &mut self,
+        frame: Frame,
+        state: &State,
+        expr: &Expr,
+    ) -> Read<Option<bool>> {
         let (both, is_and) = match &expr.kind {
             ExprKind::And(both) => (both, true),
             ExprKind::Or(both) => (both, false),
@@ -71,7 +80,9 @@ impl Reader<'_> {
         match &expr.kind {
             ExprKind::Const(value) => self.offset(&(*value).into()),
             ExprKind::Var(var) => self.offset(&state.slots[frame.base + var.0].value),
-            ExprKind::Binary(BinaryOp::Sub, both) => Some(index(&both[0])?.plus(-1, index(&both[1])?)),
+            ExprKind::Binary(BinaryOp::Sub, both) => {
+                Some(index(&both[0])?.plus(-1, index(&both[1])?))
+            }
             _ => None,
         }
     }
@@ -88,7 +99,8 @@ impl Reader<'_> {
         let (_, items) = self.items_of(state, value(&operands[0])?)?;
         let index = self.index(frame, state, &operands[1])?;
         let distance = index.plus(-1, Offset::of_side(Side::Left)).as_constant();
-        distance.filter(|_| self.round.as_ref().is_some_and(|round| items == round.extent.segments()))
+        distance
+            .filter(|_| self.round.as_ref().is_some_and(|round| items == round.extent.segments()))
     }
 
     /// An operation on the previous item, or on a set of the items so far.
@@ -111,15 +123,21 @@ impl Reader<'_> {
             | (Operation::Method(PythonMethod::Add), [set, member]) => (set, member),
             _ => return Ok(None),
         };
-        let (&Abstract::Object(id), Some(&Object::Set { origin, has_item })) = (set, state.object(set)) else {
+        let (&Abstract::Object(id), Some(&Object::Set { origin, has_item })) =
+            (set, state.object(set))
+        else {
             return Ok(None);
         };
-        let is_older = self.round.as_ref().is_some_and(|it| id < it.first_object && it.extent.is_one_item());
+        let is_older =
+            self.round.as_ref().is_some_and(|it| id < it.first_object && it.extent.is_one_item());
         Ok(Some(match operation {
-            Operation::Method(_) if member.is_move() => return self.again(Lesson::Container(origin, Use::Moves)),
+            Operation::Method(_) if member.is_move() => {
+                return self.again(Lesson::Container(origin, Use::Moves));
+            }
             _ if *member != ITEM || !is_older => return Ok(None),
             Operation::Compare(op) => {
-                Value::bool((has_item || self.is_repeat(RepeatTest::Seen(id))?) == (op == In)).into()
+                Value::bool((has_item || self.is_repeat(RepeatTest::Seen(id))?) == (op == In))
+                    .into()
             }
             _ => {
                 state.objects.insert(id, Object::Set { origin, has_item: true });
@@ -140,8 +158,11 @@ impl Reader<'_> {
         for (index, slot) in head.slots.iter_mut().enumerate() {
             let (before, after) = (&start.slots[index].value, &mut end.slots[index].value);
             match before {
-                _ if *after != ITEM || slot.value == Abstract::Lost => continue,
-                Abstract::Previous(..) => {}
+                _ if slot.value == Abstract::Lost => continue,
+                Abstract::Previous(..) if *after == ITEM => {}
+                _ if !self.round.as_ref().is_some_and(|round| round.holders.contains(&index)) => {
+                    continue;
+                }
                 _ => {
                     let Some(first) = self.known_value(before) else { continue };
                     (slot.value, has_changed) = (Abstract::Previous(first, index), true);
@@ -162,7 +183,8 @@ impl Reader<'_> {
 impl State {
     /// Once the loop over the items is done.
     pub fn forget_repeats(&mut self, seen_sets: &[ObjectId]) {
-        let previous = self.slots.iter_mut().filter(|slot| matches!(slot.value, Abstract::Previous(..)));
+        let previous =
+            self.slots.iter_mut().filter(|slot| matches!(slot.value, Abstract::Previous(..)));
         previous.for_each(|slot| slot.value = Abstract::Lost);
         self.objects.extend(seen_sets.iter().map(|&id| (id, Object::Lost)));
     }

@@ -34,6 +34,10 @@ pub(super) enum Node {
     Loop(Label, Option<Vec<(Var, Stream)>>, BlockId, Span),
     Labelled(Label, BlockId, Span),
     Round(Round),
+    /// The items are independent only where this holds.
+    Require(Expr),
+    /// The rules look for an item that this filter keeps.
+    Search(usize),
     /// With an index into [`Residual::sites`].
     Yield(usize),
 }
@@ -109,7 +113,7 @@ impl Window {
 impl Residual {
     pub fn new(rules: &LoadedRules, field: usize, sequence: Sequence) -> Self {
         let (fields, blocks) = (rules.parsed.fields.len(), vec![(Vec::new(), 0)]);
-        let (sites, filters, variables) = (Vec::new(), Vec::new(), 1 + fields + WIDEST);
+        let (sites, filters, variables) = (Vec::new(), Vec::new(), 2 + fields + WIDEST);
         Self { field, sequence, sites, filters, fields, variables, blocks }
     }
 
@@ -120,6 +124,16 @@ impl Residual {
 
     pub fn item(&self, place: usize) -> Var {
         Var(1 + self.fields + place)
+    }
+
+    /// Holds the message of [`Self::failure`].
+    pub fn complaint(&self) -> Var {
+        self.item(WIDEST)
+    }
+
+    /// Fails because the items turn out not to be independent.
+    pub fn failure(&self, span: Span) -> StmtKind {
+        StmtKind::Fail(Expr { kind: ExprKind::Var(self.complaint()), span })
     }
 
     pub fn field(&self, index: usize) -> Var {
@@ -170,11 +184,17 @@ impl Residual {
     }
 
     pub fn is_idle(&self, filter: usize) -> bool {
-        self.filters[filter].len() == 1 && matches!(self.filters[filter][0].kind, StmtKind::Return(_))
+        self.filters[filter].len() == 1
+            && matches!(self.filters[filter][0].kind, StmtKind::Return(_))
     }
 
     /// A block as IR, with the rounds of one extent and none of the others.
-    pub fn render(&self, block: BlockId, extent: Option<Extent>, site: &dyn Fn(usize) -> StmtKind) -> Block {
+    pub fn render(
+        &self,
+        block: BlockId,
+        extent: Option<Extent>,
+        site: &dyn Fn(usize) -> StmtKind,
+    ) -> Block {
         let inner = |block: &BlockId| self.render(*block, extent, site);
         let statement = |node: &Node| {
             let (kind, span) = match node {
@@ -186,9 +206,22 @@ impl Residual {
                 Node::Loop(label, Some(streams), body, span) => {
                     (StmtKind::For(*label, streams.clone(), inner(body)), *span)
                 }
-                Node::Labelled(label, body, span) => (StmtKind::Labelled(*label, inner(body)), *span),
+                Node::Labelled(label, body, span) => {
+                    (StmtKind::Labelled(*label, inner(body)), *span)
+                }
+                Node::Require(condition) => (
+                    StmtKind::If(
+                        condition.clone(),
+                        Vec::new(),
+                        vec![Stmt { kind: self.failure(condition.span), span: condition.span }],
+                    ),
+                    condition.span,
+                ),
+                Node::Search(_) => return None,
                 Node::Round(round) if Some(round.extent) != extent => return None,
-                Node::Round(round) => (StmtKind::Labelled(round.label, inner(&round.block)), round.span),
+                Node::Round(round) => {
+                    (StmtKind::Labelled(round.label, inner(&round.block)), round.span)
+                }
                 Node::Yield(index) => (site(*index), self.sites[*index].span),
             };
             Some(Stmt { kind, span })
@@ -202,7 +235,11 @@ impl Residual {
             match node {
                 Node::If(_, blocks) => blocks.iter().for_each(|inner| self.nodes(*inner, all)),
                 Node::Loop(_, _, inner, _) | Node::Labelled(_, inner, _) => self.nodes(*inner, all),
-                Node::Plain(_) | Node::Round(_) | Node::Yield(_) => {}
+                Node::Plain(_)
+                | Node::Round(_)
+                | Node::Require(_)
+                | Node::Search(_)
+                | Node::Yield(_) => {}
             }
         }
     }
@@ -215,7 +252,9 @@ impl Residual {
             let (Node::Round(round), mut nodes) = (node, Vec::new()) else { return None };
             self.nodes(round.block, &mut nodes);
             let site = |node: &&Node| if let Node::Yield(site) = node { Some(*site) } else { None };
-            let fails = |node: &&Node| matches!(node, Node::Plain(Stmt { kind: StmtKind::Fail(_), .. }));
+            let fails = |node: &&Node| {
+                matches!(node, Node::Require(_) | Node::Plain(Stmt { kind: StmtKind::Fail(_), .. }))
+            };
             let sites: Vec<_> = nodes.iter().filter_map(site).collect();
             (!sites.is_empty() || nodes.iter().any(fails)).then_some((round, sites))
         });
@@ -233,7 +272,10 @@ impl Residual {
                 collect(inner, filters);
             }
         }
-        let mut filters = Vec::new();
+        let mut outer = Vec::new();
+        self.nodes(0, &mut outer);
+        let searched = |node| if let &Node::Search(filter) = node { Some(filter) } else { None };
+        let mut filters: Vec<_> = outer.into_iter().filter_map(searched).collect();
         for (round, sites) in self.rounds() {
             collect(std::slice::from_ref(&round.source), &mut filters);
             sites.into_iter().for_each(|site| collect(&self.sites[site].next, &mut filters));
@@ -251,12 +293,20 @@ impl Residual {
             let index = windows.iter().position(|window| window.extent() == round.extent);
             let index = index.unwrap_or_else(|| {
                 let place = rules.program.place(round.span);
-                windows.push(Window { width, at_start, at_end, new_items: None, keeps_order: true, place });
+                windows.push(Window {
+                    width,
+                    at_start,
+                    at_end,
+                    new_items: None,
+                    keeps_order: true,
+                    place,
+                });
                 counts.push(Vec::new());
                 windows.len() - 1
             });
             for site in sites.iter().map(|&site| &self.sites[site]) {
-                let is_plain = round.source == Segment::Whole(0, 0) && round.test.is_none() && !site.by_value;
+                let is_plain =
+                    round.source == Segment::Whole(0, 0) && round.test.is_none() && !site.by_value;
                 windows[index].keeps_order &= site.keeps_order && is_plain;
                 counts[index].push(match &site.new {
                     NewItems::Each(items) => Some(items.len()),
@@ -275,7 +325,8 @@ impl Residual {
             return Err(Stop::declined(reason).at(wide.place.clone()));
         }
         let nothing = |_| StmtKind::Continue(Label(0));
-        let inside: Block = rounds.iter().flat_map(|(round, _)| self.render(round.block, None, &nothing)).collect();
+        let inside: Block =
+            rounds.iter().flat_map(|(round, _)| self.render(round.block, None, &nothing)).collect();
         sharing::require_none(&rules.program, &self.render(0, None, &nothing), &inside)?;
         Ok(windows)
     }

@@ -16,7 +16,11 @@ const MOST_SEGMENTS: usize = 256;
 
 impl Reader<'_> {
     /// The type and the items of a sequence that is followed, or of a short constant.
-    pub(super) fn items_of(&mut self, state: &State, value: &Abstract) -> Option<(Tag, Vec<Segment>)> {
+    pub(super) fn items_of(
+        &mut self,
+        state: &State,
+        value: &Abstract,
+    ) -> Option<(Tag, Vec<Segment>)> {
         match (value, state.object(value)) {
             (Abstract::Items(tag, segments), _) => Some((*tag, segments.clone())),
             (Abstract::Object(id), Some(Object::List(_, segments))) => {
@@ -60,7 +64,11 @@ impl Reader<'_> {
             };
             local = self.apply(state, Operation::Binary(BinaryOp::Add), &[nothing, local])?.into();
         }
-        Ok(vec![Segment::Many(self.apply(state, Operation::Builtin(Builtin::ToTuple), &[local])?)])
+        Ok(vec![Segment::Many(self.apply(
+            state,
+            Operation::Builtin(Builtin::ToTuple),
+            &[local],
+        )?)])
     }
 
     pub(super) fn new_list(
@@ -73,6 +81,7 @@ impl Reader<'_> {
             Some(Use::Local) if self.are_local(state, &segments) => {
                 self.lift(state, &Abstract::Items(Tag::List, segments)).map(Abstract::Local)
             }
+            Some(Use::Made) if segments.is_empty() => Ok(self.allocate(state, Object::Made)),
             Some(Use::Moves) => {
                 self.deliver_all(state, &Abstract::Items(Tag::List, segments))?;
                 Ok(self.allocate(state, Object::Moves))
@@ -101,7 +110,8 @@ impl Reader<'_> {
             [Abstract::Local(_), second] if is_sum => second,
             _ => &operands[0],
         };
-        let found = self.items_of(state, receiver).filter(|_| !matches!(receiver, Abstract::Local(_)));
+        let found =
+            self.items_of(state, receiver).filter(|_| !matches!(receiver, Abstract::Local(_)));
         let Some((tag, items)) = found else { return Ok(None) };
         let (tag, segments) = match (operation, operands) {
             (Function(Builtin::ToList), _) => (Tag::List, items),
@@ -112,20 +122,48 @@ impl Reader<'_> {
             }
             (Function(Builtin::ToStr), _) if tag == Tag::Str => (tag, items),
             (Method(PythonMethod::Copy), _) if tag == Tag::List => (tag, items),
-            (Function(Builtin::ShallowCopy | Builtin::DeepCopy), _) if has_others(&items) => (tag, items),
+            (Function(Builtin::ShallowCopy | Builtin::DeepCopy), _) if has_others(&items) => {
+                (tag, items)
+            }
             (Function(Builtin::Len), _) => return Ok(self.length_of(&items).map(Abstract::from)),
             (Function(Builtin::Index), [_, index]) => return self.item_at(&items, index).map(Some),
             (Method(PythonMethod::Index), [_, item]) if tag != Tag::Str => {
-                return self.first_equal(&items, item).map(|_| Some(Offset::of_side(Side::Left).into()));
+                return self
+                    .first_equal(&items, item)
+                    .map(|_| Some(Offset::of_side(Side::Left).into()));
             }
-            (Function(Builtin::Slice), [_, from, to, step]) => (tag, self.slice(items, [from, to, step])?),
+            (Function(Builtin::Slice), [_, from, to, step]) => {
+                (tag, self.slice(items, [from, to, step])?)
+            }
+            (Method(PythonMethod::StartsWith), [_, prefix, from @ ..])
+                if tag == Tag::Str && from.len() < 2 =>
+            {
+                let from = from.first().map_or(Some(Offset::default()), |from| self.offset(from));
+                let length =
+                    self.known_value(prefix).filter(|it| it.tag == Tag::Str).map(|it| it.run().len);
+                let (Some(from), Some(length @ 1..)) = (from, length) else { return Ok(None) };
+                let to = from.plus(1, Offset::of(length as i128));
+                if from.as_constant().is_some_and(|from| from < 0) {
+                    return Ok(None);
+                }
+                let front = Abstract::Items(
+                    tag,
+                    items[self.between(&items, &from.into(), &to.into())?].to_vec(),
+                );
+                let equal = Operation::Compare(crate::ir::CompareOp::Eq);
+                return Ok(Some(self.apply(state, equal, &[front, prefix.clone()])?.into()));
+            }
             // A local list that is added to in place is another's too.
             (InPlace(_), [a @ Abstract::Local(_), b])
-                if tag == Tag::List || self.known_value(a).is_none() && self.is_local(state, b) => return Ok(None),
-            (_, [_, Abstract::Deferred(..)] | [Abstract::Deferred(..), _]) => return Ok(None),
-            (_, [a, b]) if is_sum => {
-                (tag, [self.segments(state, a, Some(tag))?, self.segments(state, b, Some(tag))?].concat())
+                if tag == Tag::List || self.known_value(a).is_none() && self.is_local(state, b) =>
+            {
+                return Ok(None);
             }
+            (_, [_, Abstract::Deferred(..)] | [Abstract::Deferred(..), _]) => return Ok(None),
+            (_, [a, b]) if is_sum => (
+                tag,
+                [self.segments(state, a, Some(tag))?, self.segments(state, b, Some(tag))?].concat(),
+            ),
             _ => return Ok(None),
         };
         match tag {
@@ -142,7 +180,9 @@ impl Reader<'_> {
         for piece in pieces {
             match piece {
                 _ if !is_text => return Ok(None),
-                Segment::Side(_) | Segment::Whole(..) | Segment::One(Abstract::Local(Local::Item(_))) => {
+                Segment::Side(_)
+                | Segment::Whole(..)
+                | Segment::One(Abstract::Local(Local::Item(_))) => {
                     letters.push(piece.clone());
                 }
                 Segment::One(text @ (Abstract::Local(_) | Abstract::Items(..))) => {
@@ -153,7 +193,9 @@ impl Reader<'_> {
                     let text = self.apply(state, join, &[EMPTY_TEXT.into(), (*texts).into()])?;
                     letters.extend(self.segments(state, &text.into(), None)?);
                 }
-                Segment::Arranged(_, inner) if self.letters(state, inner)?.as_ref() == Some(inner) => {
+                Segment::Arranged(_, inner)
+                    if self.letters(state, inner)?.as_ref() == Some(inner) =>
+                {
                     letters.push(piece.clone());
                 }
                 _ => return Ok(None),
@@ -173,7 +215,9 @@ impl Reader<'_> {
         use PythonMethod::{Append, Extend, Insert, Pop, Remove, Reverse};
         let (list, rest) = operands.split_first().expect("some operand is not local");
         let (id, origin, mut items) = match (list, state.object(list)) {
-            (Abstract::Object(id), Some(Object::List(origin, items))) => (*id, *origin, items.clone()),
+            (Abstract::Object(id), Some(Object::List(origin, items))) => {
+                (*id, *origin, items.clone())
+            }
             (_, Some(Object::Moves)) => return self.on_moves(state, operation, operands),
             (_, Some(Object::Lost)) => return self.decline("another round may have changed this"),
             _ => return Ok(None),
@@ -227,7 +271,11 @@ impl Reader<'_> {
         Ok(Some(result))
     }
 
-    fn slice(&mut self, items: Vec<Segment>, [from, to, step]: [&Abstract; 3]) -> Read<Vec<Segment>> {
+    fn slice(
+        &mut self,
+        items: Vec<Segment>,
+        [from, to, step]: [&Abstract; 3],
+    ) -> Read<Vec<Segment>> {
         let known = [from, to, step].map(|bound| self.known_value(bound));
         let [no_start, no_stop, no_step] = known.map(|bound| bound == Some(Value::NONE));
         let [start, stop, step] = known.map(|bound| bound.and_then(Value::as_int));
@@ -236,9 +284,15 @@ impl Reader<'_> {
             _ if !no_step && step != Some(1) => self.decline(READS_OTHERS),
             ([Segment::Whole(0, 0)], _) => {
                 let front = if no_start { Some(0) } else { start };
-                let back = if no_stop { Some(0) } else { stop.filter(|&it| it < 0).map(i64::saturating_neg) };
+                let back = if no_stop {
+                    Some(0)
+                } else {
+                    stop.filter(|&it| it < 0).map(i64::saturating_neg)
+                };
                 match [front, back].map(|count| count.and_then(|it| u8::try_from(it).ok())) {
-                    [Some(front), Some(back)] => Ok(vec![Segment::Whole(front.into(), back.into())]),
+                    [Some(front), Some(back)] => {
+                        Ok(vec![Segment::Whole(front.into(), back.into())])
+                    }
                     _ => self.decline(READS_OTHERS),
                 }
             }
@@ -250,11 +304,13 @@ impl Reader<'_> {
     fn first_equal(&self, items: &[Segment], item: &Abstract) -> Read<usize> {
         let found = [Segment::Side(Side::Left), Segment::One(Local::Item(0).into())];
         match &self.round {
-            Some(round) if *item == Local::Item(0).into() && self.sweep.is_none() => match round.by_value {
-                false => Err(Halt::ByValue),
-                true if items.starts_with(&found) => Ok(1),
-                true => self.decline(READS_OTHERS),
-            },
+            Some(round) if *item == Local::Item(0).into() && self.sweep.is_none() => {
+                match round.by_value {
+                    false => Err(Halt::ByValue),
+                    true if items.starts_with(&found) => Ok(1),
+                    true => self.decline(READS_OTHERS),
+                }
+            }
             _ => self.decline(READS_OTHERS),
         }
     }

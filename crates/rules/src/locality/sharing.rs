@@ -6,8 +6,7 @@
 use winnable_core::{Attempt, Stop};
 
 use crate::ir::{
-    BinaryOp, Builtin, Expr, ExprKind, FunctionKind, Program, PythonMethod, Stmt,
-    StmtKind,
+    BinaryOp, Builtin, Expr, ExprKind, FunctionKind, Program, PythonMethod, Stmt, StmtKind,
 };
 
 pub(super) fn require_none(program: &Program, outside: &[Stmt], inside: &[Stmt]) -> Attempt<()> {
@@ -21,7 +20,12 @@ pub(super) fn require_none(program: &Program, outside: &[Stmt], inside: &[Stmt])
             use Builtin::*;
             matches!(
                 builtin,
-                Iter | Zip | Product | Combinations | CombinationsWithReplacement | Permutations | NewDefaultDict
+                Iter | Zip
+                    | Product
+                    | Combinations
+                    | CombinationsWithReplacement
+                    | Permutations
+                    | NewDefaultDict
             )
         }
         _ => false,
@@ -42,7 +46,9 @@ fn is_unchangeable(expr: &Expr) -> bool {
         ExprKind::Binary(op, both) | ExprKind::InPlace(op, both) => {
             *op != BinaryOp::Mul && both.iter().any(is_int)
         }
-        ExprKind::Builtin(builtin, _) => matches!(builtin, Abs | Index | Isqrt | Len | Max | Min | Range | ToTuple),
+        ExprKind::Builtin(builtin, _) => {
+            matches!(builtin, Abs | Index | Isqrt | Len | Max | Min | Range | ToTuple)
+        }
         ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Block(..) => false,
         _ => true,
     }
@@ -50,20 +56,35 @@ fn is_unchangeable(expr: &Expr) -> bool {
 
 /// A target with a `*` takes a new list.
 fn has_star(block: &[Stmt]) -> bool {
-    block.iter().any(|it| matches!(it.kind, StmtKind::Unpack { star: Some(_), .. }) || it.blocks().any(has_star))
+    block.iter().any(|it| {
+        matches!(it.kind, StmtKind::Unpack { star: Some(_), .. }) || it.blocks().any(has_star)
+    })
 }
 
 fn changes_a_container(expr: &Expr) -> bool {
     use Builtin::{CallMethod, DeleteItem, DeleteSlice, SetItem, SetSlice, Sort};
-    use PythonMethod::{BitCount, BitLength, Copy, Count, Format, Get, Index, Items, Join, Keys, Values};
+    use PythonMethod::{
+        BitCount, BitLength, Copy, Count, Format, Get, Index, Items, Join, Keys, Values,
+    };
     match &expr.kind {
         ExprKind::InPlace(op, both) => *op == BinaryOp::Mul || !is_int(&both[1]),
         ExprKind::Builtin(builtin, _) => {
             matches!(builtin, CallMethod | DeleteItem | DeleteSlice | SetItem | SetSlice | Sort)
         }
-        ExprKind::Method(method, _) => {
-            !matches!(method, BitCount | BitLength | Copy | Count | Format | Get | Index | Items | Join | Keys | Values)
-        }
+        ExprKind::Method(method, _) => !matches!(
+            method,
+            BitCount
+                | BitLength
+                | Copy
+                | Count
+                | Format
+                | Get
+                | Index
+                | Items
+                | Join
+                | Keys
+                | Values
+        ),
         _ => false,
     }
 }

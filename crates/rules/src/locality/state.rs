@@ -15,6 +15,8 @@ pub(super) struct State {
     /// The variables of the running functions.
     pub slots: Vec<Slot>,
     pub objects: BTreeMap<ObjectId, Object>,
+    /// Whether the path has looked through the items for one of some kind.
+    pub has_searched: bool,
 }
 
 #[derive(Clone)]
@@ -104,6 +106,7 @@ impl Reader<'_> {
             one.objects.iter().all(kept)
         };
         (agrees(&all, other) && agrees(other, &all)).then(|| {
+            all.has_searched |= other.has_searched;
             all.objects.retain(|id, _| other.objects.contains_key(id));
             all
         })
@@ -117,7 +120,7 @@ impl Reader<'_> {
         (start, end): (&State, &State),
         mut carried: Option<&mut Carried>,
     ) -> Read<bool> {
-        let mut has_changed = false;
+        let mut has_changed = end.has_searched && !std::mem::replace(&mut head.has_searched, true);
         for (index, slot) in head.slots.iter_mut().enumerate() {
             let (before, after) = (&start.slots[index].value, &end.slots[index].value);
             if before == after || slot.value == Abstract::Lost {
@@ -146,13 +149,16 @@ impl Reader<'_> {
         for (id, after) in &end.objects {
             match (start.objects.get(id), head.objects.get_mut(id)) {
                 (Some(before), _) if before == after => {}
-                (Some(Object::Moves), _) => return self.decline("this loop yields a list of moves"),
+                (Some(Object::Moves), _) => {
+                    return self.decline("this loop yields a list of moves");
+                }
                 (None, _) if *after == Object::Moves => {
                     return self.decline("a list of moves is not always yielded");
                 }
                 (Some(before), Some(object)) if *object != Object::Lost => {
                     let carried = carried.as_deref_mut();
-                    has_changed |= self.widen_object((*id, object), (before, after), end, carried)?;
+                    has_changed |=
+                        self.widen_object((*id, object), (before, after), end, carried)?;
                 }
                 _ => {}
             }
@@ -173,7 +179,8 @@ impl Reader<'_> {
             *head = Object::Lost;
             return Ok(true);
         };
-        let is_alike = |pair| matches!(pair, (&Segment::One(_), &Segment::One(_))) || pair.0 == pair.1;
+        let is_alike =
+            |pair| matches!(pair, (&Segment::One(_), &Segment::One(_))) || pair.0 == pair.1;
         // The next round of a loop over the items has its window elsewhere.
         let stays_put = carried.is_some() || !has_others(cells);
         if before.len() != after.len() || !before.iter().zip(after).all(is_alike) || !stays_put {

@@ -28,7 +28,7 @@ pub(super) enum Target {
 
 pub(super) struct Jump {
     to: (usize, Target),
-    path: (State, Abstract),
+    pub path: (State, Abstract),
     pub span: crate::ir::Span,
 }
 
@@ -57,11 +57,21 @@ impl<'a> Reader<'a> {
         statement: &'a Stmt,
     ) -> Read<Vec<State>> {
         let operand = match &statement.kind {
+            StmtKind::If(condition, then, otherwise)
+                if otherwise.is_empty()
+                    && let Some(making) = self.unless_made(frame, &state, (condition, then))? =>
+            {
+                return self.statement(frame, state, making);
+            }
             StmtKind::If(condition, then, otherwise) => {
                 let paths = self.joined(state, |this, state| {
                     let mut ends = Vec::new();
                     for (state, (holds, _)) in this.test(frame, state, condition)? {
-                        ends.extend(this.execute(frame, state, if holds { then } else { otherwise })?);
+                        ends.extend(this.execute(
+                            frame,
+                            state,
+                            if holds { then } else { otherwise },
+                        )?);
                     }
                     Ok(valueless(ends))
                 });
@@ -188,6 +198,9 @@ impl<'a> Reader<'a> {
                 *var = home;
             }
         }
+        if let (Some(round), Abstract::Local(Local::Item(0))) = (&mut self.round, &value) {
+            round.holders.push(frame.base + var.0);
+        }
         state.slots[frame.base + var.0].value = value;
         Ok(())
     }
@@ -204,8 +217,12 @@ impl<'a> Reader<'a> {
             Some(items) => items,
             None => {
                 let value = self.lift(state, value)?;
-                let (targets, items): (_, Vec<_>) = targets.iter().map(|_| self.temporary()).unzip();
-                self.emit(state.cursor, StmtKind::Unpack { targets, star, value: self.expr(value) });
+                let (targets, items): (_, Vec<_>) =
+                    targets.iter().map(|_| self.temporary()).unzip();
+                self.emit(
+                    state.cursor,
+                    StmtKind::Unpack { targets, star, value: self.expr(value) },
+                );
                 items.into_iter().map(Abstract::Local).collect()
             }
         };

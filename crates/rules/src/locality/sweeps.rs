@@ -5,13 +5,19 @@
 
 use super::loops::{Body, Source};
 use super::reader::{READS_OTHERS, Read, Reader};
+use super::residual::Node;
 use super::state::State;
 use super::value::{Abstract, Arrangement, Local, Object, Offset, Segment};
 use crate::ir::StmtKind;
 use crate::runtime::Value;
 
 impl<'a> Reader<'a> {
-    pub(super) fn sweep(&mut self, state: State, sources: &[Source], body: Body<'_, 'a>) -> Read<Vec<State>> {
+    pub(super) fn sweep(
+        &mut self,
+        state: State,
+        sources: &[Source],
+        body: Body<'_, 'a>,
+    ) -> Read<Vec<State>> {
         let mut drivers = sources.iter().filter(|source| !matches!(source, Source::Count(_)));
         let (Some(driver), None) = (drivers.next(), drivers.next()) else {
             return self.decline(READS_OTHERS);
@@ -56,7 +62,12 @@ impl<'a> Reader<'a> {
             for before in std::mem::take(&mut states) {
                 match segment {
                     Segment::One(item) => states.extend(body(self, before, values(item.clone()))?),
-                    _ => states.push(self.sweep_alike(before, vec![segment.clone()], &values, body)?),
+                    _ => states.push(self.sweep_alike(
+                        before,
+                        vec![segment.clone()],
+                        &values,
+                        body,
+                    )?),
                 }
                 self.span = span;
             }
@@ -89,7 +100,10 @@ impl<'a> Reader<'a> {
             let (mut lists, mut keeps_all, mut has_changed) = (Vec::new(), true, false);
             for mut end in ends {
                 let list = take_appended(&start, &mut end, item);
-                self.emit(end.cursor, StmtKind::Return(self.expr(Local::Const(Value::bool(list.is_some())))));
+                self.emit(
+                    end.cursor,
+                    StmtKind::Return(self.expr(Local::Const(Value::bool(list.is_some())))),
+                );
                 has_changed |= self.widen(&mut head, (&start, &end), None)?;
                 keeps_all &= list.is_some();
                 lists.extend(list);
@@ -98,7 +112,8 @@ impl<'a> Reader<'a> {
                 continue;
             }
             lists.dedup();
-            let (&[id], Some(filter)) = (&lists[..], self.residual.filter(var, start.cursor)) else {
+            let (&[id], Some(filter)) = (&lists[..], self.residual.filter(var, start.cursor))
+            else {
                 return self.decline(READS_OTHERS);
             };
             let is_copy = keeps_all && self.residual.is_idle(filter);
@@ -111,6 +126,61 @@ impl<'a> Reader<'a> {
             }
             return Ok(head);
         }
+    }
+
+    /// Follows a loop that only leaves at the first item of some kind, as `any` and `all` do.
+    ///
+    /// Its test counts as a filter, so only items of that kind may have moves. Then the loop finds one
+    /// wherever there is a move, and it remains to be seen that there is no move where it finds none.
+    pub(super) fn search(&mut self, mut head: State, body: Body<'_, 'a>) -> Read<Vec<State>> {
+        let (span, jumps, (var, item)) = (self.span, self.jumps.len(), self.temporary());
+        let (start, ends) = loop {
+            let start = head.at(self.residual.block_apart());
+            let outer = self.sweep.replace((item, Vec::new()));
+            let ends = if outer.is_none() {
+                body(self, start.clone(), vec![item.into()])
+            } else {
+                self.decline(READS_OTHERS)
+            };
+            self.sweep = outer;
+            let (ends, mut has_changed) = (ends?, false);
+            for end in &ends {
+                has_changed |= self.widen(&mut head, (&start, end), None)?;
+            }
+            if !has_changed {
+                break (start, ends);
+            }
+            self.jumps.truncate(jumps);
+        };
+        let Ok([mut jump]) = <[_; 1]>::try_from(self.jumps.split_off(jumps)) else {
+            return self.decline(READS_OTHERS);
+        };
+        let (found, result) = &mut jump.path;
+        for (end, is_found) in ends.iter().map(|end| (end, false)).chain([(&*found, true)]) {
+            self.emit(end.cursor, StmtKind::Return(self.expr(Local::Const(Value::bool(is_found)))));
+        }
+        let is_plain =
+            matches!(result, Abstract::Local(Local::Const(_))) && found.objects == start.objects;
+        let Some(filter) = self.residual.filter(var, start.cursor).filter(|_| is_plain) else {
+            return self.decline(READS_OTHERS);
+        };
+        self.residual.push(head.cursor, Node::Search(filter));
+        (self.search, head.has_searched) = (Some(span), true);
+        if !self.finds {
+            return Ok(vec![head]);
+        }
+        (found.cursor, found.has_searched) = (head.cursor, true);
+        for (slot, before) in found.slots.iter_mut().zip(&start.slots) {
+            match slot.value {
+                _ if slot.value == before.value => {}
+                Abstract::Local(constant @ Local::Const(_)) => {
+                    self.emit(head.cursor, StmtKind::Assign(slot.home, self.expr(constant)));
+                }
+                _ => slot.value = Abstract::Lost,
+            }
+        }
+        self.jumps.push(jump);
+        Ok(Vec::new())
     }
 }
 

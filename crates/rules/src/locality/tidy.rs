@@ -2,7 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::ir::{Block, Expr, ExprKind, Function, FunctionKind, Label, Span, Stmt, StmtKind, Stream, Var};
+use crate::ir::{
+    Block, Expr, ExprKind, Function, FunctionKind, Label, Span, Stmt, StmtKind, Stream, Var,
+};
 use crate::runtime::Value;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +20,9 @@ pub(super) fn tidied(block: Block) -> Block {
     let mut block = straightened(block, &[Jump::Return], &[]);
     loop {
         let mut read = HashSet::default();
-        each_variable(&mut block, &mut |var, is_assigned| read.extend((!is_assigned).then_some(*var)));
+        each_variable(&mut block, &mut |var, is_assigned| {
+            read.extend((!is_assigned).then_some(*var))
+        });
         if !drop_unread(&mut block, &read) {
             return block;
         }
@@ -54,14 +58,22 @@ fn straightened(mut block: Block, tail: &[Jump], renamed: &[(Label, Label)]) -> 
                 Jump::Break(outer) => Some((*outer, label)),
                 _ => None,
             });
-            straightened(body, &[Jump::Continue(label)], &exits.chain(renamed.iter().copied()).collect::<Vec<_>>())
+            straightened(
+                body,
+                &[Jump::Continue(label)],
+                &exits.chain(renamed.iter().copied()).collect::<Vec<_>>(),
+            )
         };
         let kind = match kind {
-            StmtKind::If(condition, yes, no) => {
-                StmtKind::If(condition, straightened(yes, tail, renamed), straightened(no, tail, renamed))
-            }
+            StmtKind::If(condition, yes, no) => StmtKind::If(
+                condition,
+                straightened(yes, tail, renamed),
+                straightened(no, tail, renamed),
+            ),
             StmtKind::Loop(label, body) => StmtKind::Loop(label, round(label, body)),
-            StmtKind::For(label, streams, body) => StmtKind::For(label, streams, round(label, body)),
+            StmtKind::For(label, streams, body) => {
+                StmtKind::For(label, streams, round(label, body))
+            }
             StmtKind::Labelled(label, body) => {
                 let body = straightened(body, &[tail, &[Jump::Break(label)]].concat(), renamed);
                 if !leaves(&body, label) {
@@ -90,8 +102,10 @@ fn leaves(block: &[Stmt], label: Label) -> bool {
 /// Says whether it dropped any.
 fn drop_unread(block: &mut Block, read: &HashSet<Var>) -> bool {
     fn cannot_fail(expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Global(_) | ExprKind::Tuple(_))
-            && expr.operands().iter().all(cannot_fail)
+        matches!(
+            expr.kind,
+            ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Global(_) | ExprKind::Tuple(_)
+        ) && expr.operands().iter().all(cannot_fail)
     }
     let count = block.len();
     block.retain(|it| !matches!(&it.kind, StmtKind::Assign(var, value) if !read.contains(var) && cannot_fail(value)));
@@ -105,7 +119,9 @@ fn drop_unread(block: &mut Block, read: &HashSet<Var>) -> bool {
 pub(super) fn blocks_mut(statement: &mut Stmt) -> impl Iterator<Item = &mut Block> {
     let blocks = match &mut statement.kind {
         StmtKind::If(_, yes, no) => [Some(yes), Some(no)],
-        StmtKind::Loop(_, body) | StmtKind::For(_, _, body) | StmtKind::Labelled(_, body) => [Some(body), None],
+        StmtKind::Loop(_, body) | StmtKind::For(_, _, body) | StmtKind::Labelled(_, body) => {
+            [Some(body), None]
+        }
         _ => [None, None],
     };
     blocks.into_iter().flatten()
@@ -132,8 +148,12 @@ pub(super) fn each_variable(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Var, 
             StmtKind::For(_, streams, _) => {
                 for (var, stream) in streams {
                     match stream {
-                        Stream::Range(bounds) => bounds.iter_mut().for_each(|it| in_expr(it, visit)),
-                        Stream::Count(from) | Stream::Each(from) | Stream::Reversed(from) => in_expr(from, visit),
+                        Stream::Range(bounds) => {
+                            bounds.iter_mut().for_each(|it| in_expr(it, visit))
+                        }
+                        Stream::Count(from) | Stream::Each(from) | Stream::Reversed(from) => {
+                            in_expr(from, visit)
+                        }
                     }
                     visit(var, true);
                 }
@@ -144,7 +164,10 @@ pub(super) fn each_variable(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Var, 
             | StmtKind::Return(value)
             | StmtKind::Yield(value)
             | StmtKind::Fail(value) => in_expr(value, visit),
-            StmtKind::Loop(..) | StmtKind::Labelled(..) | StmtKind::Break(_) | StmtKind::Continue(_) => {}
+            StmtKind::Loop(..)
+            | StmtKind::Labelled(..)
+            | StmtKind::Break(_)
+            | StmtKind::Continue(_) => {}
             StmtKind::Try(..) => unreachable!("only a script has one"),
         }
         blocks_mut(statement).for_each(|inner| each_variable(inner, visit));

@@ -78,7 +78,9 @@ pub(super) enum Segment {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Arrangement {
-    Sorted { reverse: bool },
+    Sorted {
+        reverse: bool,
+    },
     Reversed,
     Distinct,
     /// By the filter of this number.
@@ -92,9 +94,14 @@ pub(super) type Origin = usize;
 pub(super) enum Object {
     List(Origin, Vec<Segment>),
     /// It holds nothing but items of earlier rounds, and perhaps this round's.
-    Set { origin: Origin, has_item: bool },
+    Set {
+        origin: Origin,
+        has_item: bool,
+    },
     /// What is added to it counts as yielded, so it must be yielded in the end.
     Moves,
+    /// The moves so far, kept so that none is made twice.
+    Made,
     Iterator(Abstract),
     Generator(FunctionId, Vec<Abstract>),
     /// It is used up, or another round of a loop may have changed it.

@@ -32,7 +32,8 @@ impl Reader<'_> {
         let next = self.all_shown(state, next, 0)?;
         let (mut sides, mut new) = (Vec::new(), Vec::new());
         self.take_apart(&next, &mut sides, &mut new)?;
-        let all_sides: Vec<_> = extent.segments().into_iter().filter(|it| matches!(it, Segment::Side(_))).collect();
+        let all_sides: Vec<_> =
+            extent.segments().into_iter().filter(|it| matches!(it, Segment::Side(_))).collect();
         if sides.len() != all_sides.len() || !all_sides.iter().all(|side| sides.contains(side)) {
             return self.decline("this move does not keep each of the other items once");
         }
@@ -41,7 +42,8 @@ impl Reader<'_> {
             && (extent.at_end || next.last() == Some(&right))
             && next.len() == sides.len() + new.len()
             && !next.iter().any(|segment| matches!(segment, Segment::Arranged(..)));
-        let singles = singly(&new).map(|items| items.iter().map(|it| self.lift(state, it)).collect::<Read<Vec<_>>>());
+        let singles = singly(&new)
+            .map(|items| items.iter().map(|it| self.lift(state, it)).collect::<Read<Vec<_>>>());
         let new = match singles.transpose()? {
             Some(items) => NewItems::Each(items),
             None => NewItems::Tuple(self.lift_items(state, &new)?),
@@ -59,17 +61,29 @@ impl Reader<'_> {
             return Ok(position);
         }
         let fields = self.items_of(state, &position).filter(|(tag, _)| *tag == Tag::Tuple);
-        let Some(mut fields) = fields.and_then(|it| singly(&it.1)).filter(|it| it.len() == names.len()) else {
+        let Some(mut fields) =
+            fields.and_then(|it| singly(&it.1)).filter(|it| it.len() == names.len())
+        else {
             return self.decline(UNFOLLOWED);
         };
-        let is_changed = |&index: &usize| index != self.residual.field && fields[index] != Local::Field(index).into();
+        let is_changed = |&index: &usize| {
+            index != self.residual.field && fields[index] != Local::Field(index).into()
+        };
         match (0..names.len()).find(is_changed) {
-            Some(index) => self.decline(format!("this move may change `{}`, which all the items share", names[index])),
+            Some(index) => self.decline(format!(
+                "this move may change `{}`, which all the items share",
+                names[index]
+            )),
             None => Ok(fields.swap_remove(self.residual.field)),
         }
     }
 
-    fn take_apart(&self, segments: &[Segment], sides: &mut Vec<Segment>, new: &mut Vec<Segment>) -> Read<()> {
+    fn take_apart(
+        &self,
+        segments: &[Segment],
+        sides: &mut Vec<Segment>,
+        new: &mut Vec<Segment>,
+    ) -> Read<()> {
         for segment in segments {
             match segment {
                 Segment::One(_) | Segment::Many(_) => new.push(segment.clone()),
@@ -103,11 +117,18 @@ impl Reader<'_> {
         use Operation::{Binary, Builtin as Function, InPlace, Method};
         let moves = &operands[0];
         match (operation, &operands[1..]) {
-            (_, [other]) if other == moves || matches!((moves, other), (Abstract::Object(a), Abstract::EachMove(b)) if a == b) => {
+            (_, [other])
+                if other == moves
+                    || matches!((moves, other), (Abstract::Object(a), Abstract::EachMove(b)) if a == b) =>
+            {
                 return Ok(None);
             }
-            (Method(PythonMethod::Append | PythonMethod::Add), [made]) => self.deliver(state, made.clone())?,
-            (Method(PythonMethod::Extend | PythonMethod::Update), [more]) => self.deliver_all(state, more)?,
+            (Method(PythonMethod::Append | PythonMethod::Add), [made]) => {
+                self.deliver(state, made.clone())?
+            }
+            (Method(PythonMethod::Extend | PythonMethod::Update), [more]) => {
+                self.deliver_all(state, more)?
+            }
             (InPlace(BinaryOp::Add), [more]) => {
                 return self.deliver_all(state, more).map(|()| Some(moves.clone()));
             }
@@ -130,19 +151,32 @@ impl Reader<'_> {
         match value {
             _ if depth > DEEPEST_VALUE => self.decline(UNFOLLOWED),
             Abstract::Local(_) | Abstract::Offset(_) | Abstract::RoundIndex(_) => Ok(value.clone()),
-            Abstract::Deferred(operation, _) if *operation != Operation::Builtin(Builtin::Named) => Ok(value.clone()),
+            Abstract::Deferred(operation, _)
+                if *operation != Operation::Builtin(Builtin::Named) =>
+            {
+                Ok(value.clone())
+            }
             _ => match self.items_of(state, value) {
-                Some((tag, items)) if tag != Tag::Set => Ok(Abstract::Items(tag, self.all_shown(state, items, depth)?)),
+                Some((tag, items)) if tag != Tag::Set => {
+                    Ok(Abstract::Items(tag, self.all_shown(state, items, depth)?))
+                }
                 _ => self.decline(READS_OTHERS),
             },
         }
     }
 
-    fn all_shown(&mut self, state: &State, segments: Vec<Segment>, depth: usize) -> Read<Vec<Segment>> {
+    fn all_shown(
+        &mut self,
+        state: &State,
+        segments: Vec<Segment>,
+        depth: usize,
+    ) -> Read<Vec<Segment>> {
         let shown = |segment| match segment {
             Segment::One(item) => self.shown_within(state, &item, depth + 1).map(Segment::One),
             Segment::Arranged(Arrangement::Distinct, _) => self.decline("this merges equal items"),
-            Segment::Arranged(how, inner) => Ok(Segment::Arranged(how, self.all_shown(state, inner, depth)?)),
+            Segment::Arranged(how, inner) => {
+                Ok(Segment::Arranged(how, self.all_shown(state, inner, depth)?))
+            }
             other => Ok(other),
         };
         segments.into_iter().map(shown).collect()
