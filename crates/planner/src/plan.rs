@@ -115,6 +115,8 @@ fn share_of_prover(game: &Subject, at: &Situation) -> u64 {
     let sizes = || at.goal.position.iter().map(|cell| cell.unsigned_abs() as f64 + 1.0);
     let is_large = sizes().any(|size| size > 1000.0);
     let is_beyond_search = is_large && sizes().product::<f64>() > 1e10;
+    let is_one_large_heap =
+        at.goal.kind == ValueKind::Grundy && at.goal.position.first() > Some(&10_000);
     let are_heaps = !game.uses_bit_masks || at.runs_away;
     match at.since_failure {
         _ if !matches!(at.goal.kind, ValueKind::Outcome | ValueKind::Grundy) => 0,
@@ -129,6 +131,10 @@ fn share_of_prover(game: &Subject, at: &Situation) -> u64 {
         None if at.keeps_pace() => 0,
         // Most proofs of heaps are quick, and then they come first on every back end.
         None if is_large && are_heaps && at.rows() < 1 << 10 && at.own < 1 << 20 => FULL_SHARE,
+        // A Grundy value needs every move, which for one heap may take quadratic time.
+        None if is_one_large_heap && are_heaps && at.rows() < 1 << 10 && at.own < 1 << 25 => {
+            FULL_SHARE / 2
+        }
         None if is_large && are_heaps && at.searched > 1 << 30 => FULL_SHARE / 8,
         None => 2,
     }

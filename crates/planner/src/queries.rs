@@ -46,8 +46,10 @@ impl Queries {
     pub fn prove_around(&mut self) -> Result<()> {
         let is_steady = self.pool.opened() == 1;
         match self.pool.latest_mut() {
-            Some(Asking { planner, position, .. })
-                if is_steady && position.fields.iter().all(|field| field.as_int().is_some()) =>
+            Some(Asking { planner, sum, .. })
+                if is_steady
+                    && let [position] = &sum[..]
+                    && position.fields.iter().all(|field| field.as_int().is_some()) =>
             {
                 planner.prove_around(ValueKind::Outcome, position)
             }
@@ -57,9 +59,8 @@ impl Queries {
 
     /// The fields before and after a winning move, if the position that was asked last has one.
     pub fn winning_move(&mut self) -> Result<Option<[Vec<Datum>; 2]>> {
-        let Some(Asking { planner, position, .. }) = self.pool.latest_mut() else {
-            return Ok(None);
-        };
+        let Some(Asking { planner, sum, .. }) = self.pool.latest_mut() else { return Ok(None) };
+        let [position] = &sum[..] else { return Ok(None) };
         if planner.evaluate(ValueKind::Outcome, position)?.outcome != Outcome::Win {
             return Ok(None);
         }
