@@ -58,7 +58,15 @@ impl Planner {
         let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
         let searcher =
             Searcher::new(rules, backend, plan::all(&proofs, &reversed, &families), budget);
-        Self { searcher, proofs, reversed, families, is_unconsulted: [true; 2], sums: Sums::default(), lister: None }
+        Self {
+            searcher,
+            proofs,
+            reversed,
+            families,
+            is_unconsulted: [true; 2],
+            sums: Sums::default(),
+            lister: None,
+        }
     }
 
     pub fn rules(&self) -> &LoadedRules {

@@ -19,6 +19,7 @@ use winnable_rules::{Datum, Position, Solver};
 
 use crate::plan;
 use crate::planner::{Planner, Report};
+use crate::proofs::Proofs;
 pub use decomposition::{Cut, Decomposition};
 use decomposition::{Localities, length};
 pub use runs::Runs;
@@ -138,7 +139,7 @@ impl Planner {
     }
 
     fn part_game(&mut self, position: &Position) -> Attempt<&mut PartGame> {
-        let Self { sums: Sums { localities, games, .. }, searcher, .. } = self;
+        let Self { sums: Sums { localities, games, .. }, searcher, families, .. } = self;
         let game = match games.iter().rposition(|game| game.decomposition.fits(position)) {
             Some(index) => games.remove(index),
             None => {
@@ -147,7 +148,12 @@ impl Planner {
                 let decomposition =
                     localities.decompose(&searcher.rules, position, earlier, budget)?;
                 PartGame {
-                    planner: Ok(Self::new(&decomposition.rules, searcher.backend, budget)),
+                    planner: Ok(Self::with_proofs(
+                        &decomposition.rules,
+                        searcher.backend,
+                        (Proofs::default(), families.clone()),
+                        budget,
+                    )),
                     decomposition,
                     values: HashMap::default(),
                     memory: budget.reservation("the values of the parts"),
@@ -181,6 +187,8 @@ impl Sums {
 impl PartGame {
     fn value(&mut self, position: &Position) -> Attempt<u64> {
         let parts = self.decomposition.parts(position);
+        let _memory =
+            self.meter.budget().reserve(size_of_val(&parts[..]) as u64, "the parts of a sum")?;
         // Whatever reaches the largest heap is likely to take in the others.
         let largest = parts.iter().filter_map(|(_, part)| part.as_int()).max().map(Datum::Int);
         let largest =

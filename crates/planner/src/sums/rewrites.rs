@@ -104,35 +104,26 @@ fn with_ends(window: &Window, word: &[Letter]) -> Vec<Letter> {
 /// The same moves, without the neighbours that make no difference.
 fn trimmed(mut rewrites: BTreeSet<Rewrite>, letters: usize) -> BTreeSet<Rewrite> {
     loop {
-        let count = rewrites.len();
-        for _side in 0..2 {
-            while trim_first(&mut rewrites, letters) {}
-            let backwards = |word: Vec<Letter>| word.into_iter().rev().collect();
-            rewrites =
-                rewrites.into_iter().map(|(old, new)| (backwards(old), backwards(new))).collect();
+        let mut neighbours = BTreeMap::<(Rewrite, usize), usize>::new();
+        for shorter in rewrites.iter().flat_map(shortened) {
+            *neighbours.entry(shorter).or_default() += 1;
         }
+        // It holds beside each letter, and at the end of the word.
+        let count = rewrites.len();
+        rewrites.extend(neighbours.into_iter().filter(|it| it.1 > letters).map(|it| it.0.0));
         if rewrites.len() == count {
-            return rewrites;
+            let is_needed = |it: &&Rewrite| shortened(it).all(|it| !rewrites.contains(&it.0));
+            return rewrites.iter().filter(is_needed).cloned().collect();
         }
     }
 }
 
-/// Merges the rewrites that are the same after each letter and after the end, and says if there were any.
-fn trim_first(rewrites: &mut BTreeSet<Rewrite>, letters: usize) -> bool {
-    let mut groups = BTreeMap::<Rewrite, Vec<Rewrite>>::new();
-    for (old, new) in rewrites.iter().filter(|(old, new)| old.first() == new.first()) {
-        if old[1..].iter().any(|&letter| letter < START) {
-            groups
-                .entry((old[1..].into(), new[1..].into()))
-                .or_default()
-                .push((old.clone(), new.clone()));
-        }
-    }
-    groups.retain(|shorter, group| group.len() > letters || rewrites.contains(shorter));
-    rewrites.retain(|(old, new)| {
-        old.first() != new.first() || !groups.contains_key(&(old[1..].into(), new[1..].into()))
-    });
-    let has_changed = !groups.is_empty();
-    rewrites.extend(groups.into_keys());
-    has_changed
+/// Without its first letter and without its last, where that is unchanged, each with that side's number.
+fn shortened((old, new): &Rewrite) -> impl Iterator<Item = (Rewrite, usize)> {
+    let cuts = [old.split_first().zip(new.split_first()), old.split_last().zip(new.split_last())];
+    cuts.into_iter().enumerate().filter_map(|(side, cut)| {
+        let ((read, old), (written, new)) = cut?;
+        (read == written && old.iter().any(|&letter| letter < START))
+            .then(|| ((old.to_vec(), new.to_vec()), side))
+    })
 }

@@ -1,10 +1,11 @@
 //! Expressions. One that has only local operands is copied whole.
 
+use super::operations::EMPTY_TEXT;
 use super::reader::{READS_OTHERS, Read, Reader};
 use super::state::{Paths, State};
 use super::statements::Frame;
-use super::value::{Abstract, Local, Operation};
-use crate::ir::{BinaryOp, Builtin, Expr, ExprKind, Var};
+use super::value::{Abstract, Local, Operation, Segment};
+use crate::ir::{BinaryOp, Builtin, Expr, ExprKind, PythonMethod, Var};
 use crate::runtime::{Tag, Value};
 
 impl<'a> Reader<'a> {
@@ -35,6 +36,16 @@ impl<'a> Reader<'a> {
             ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(_) => {
                 return self.joined(state, |this, state| this.choice(frame, state, expr));
             }
+            ExprKind::Builtin(Builtin::Named, both) => {
+                let mut paths = Vec::new();
+                for (state, label) in self.label_of(frame, state, &both[0])? {
+                    for (state, to) in self.evaluate(frame, state, &both[1])? {
+                        let named = Operation::Builtin(Builtin::Named);
+                        paths.push((state, Abstract::Deferred(named, vec![label.clone(), to])));
+                    }
+                }
+                return Ok(paths);
+            }
             ExprKind::Block(block, value) => {
                 let mut paths = Vec::new();
                 for state in self.execute(frame, state, block)? {
@@ -56,6 +67,28 @@ impl<'a> Reader<'a> {
             }
         };
         Ok(vec![(state, value)])
+    }
+
+    /// An f-string is put off until a move is shown, as it would cost more than the move.
+    fn label_of(&mut self, frame: Frame<'_, 'a>, state: State, expr: &'a Expr) -> Read<Paths> {
+        let mut paths = Vec::new();
+        let Some(pieces) = pieces_of_text(expr) else {
+            for (state, label) in self.evaluate(frame, state, expr)? {
+                let label = self.shown(&state, &label)?;
+                paths.push((state, label));
+            }
+            return Ok(paths);
+        };
+        for (state, values) in self.evaluate_all(frame, state, pieces)? {
+            let text = |value| {
+                let shown = vec![self.shown(&state, value)?];
+                Ok(Segment::One(Abstract::Deferred(Operation::Builtin(Builtin::ToStr), shown)))
+            };
+            let texts = Abstract::Items(Tag::Tuple, values.iter().map(text).collect::<Read<_>>()?);
+            let join = Operation::Method(PythonMethod::Join);
+            paths.push((state, Abstract::Deferred(join, vec![EMPTY_TEXT.into(), texts])));
+        }
+        Ok(paths)
     }
 
     pub(super) fn evaluate_all(
@@ -192,6 +225,26 @@ impl<'a> Reader<'a> {
         let is_part =
             operation == Operation::Builtin(Builtin::Index) && operands[0].tag != Tag::Str;
         (is_part || value.as_int().is_some()).then_some(value)
+    }
+}
+
+/// The values whose texts are joined, if it is a plain f-string.
+fn pieces_of_text(expr: &Expr) -> Option<Vec<&Expr>> {
+    fn piece(expr: &Expr) -> Option<&Expr> {
+        match &expr.kind {
+            ExprKind::Builtin(Builtin::ToStr, value) => value.first(),
+            ExprKind::Const(text) if text.tag == Tag::Str => Some(expr),
+            _ => None,
+        }
+    }
+    let ExprKind::Method(PythonMethod::Join, both) = &expr.kind else { return None };
+    match (&both[0].kind, &both[1].kind) {
+        (ExprKind::Const(glue), ExprKind::Tuple(pieces))
+            if glue.tag == Tag::Str && glue.run().len == 0 =>
+        {
+            pieces.iter().map(piece).collect()
+        }
+        _ => None,
     }
 }
 

@@ -198,6 +198,7 @@ impl<'a> Reader<'a> {
                     };
                     let start = opened(before.at(self.inner_block(state.cursor)?), &round);
                     self.round = Some(round);
+                    self.residual.all_rounds.push(start.cursor);
                     let ends = body(self, start.clone(), values(course, extent, back))?;
                     self.require_all_rounds(jumps)?;
                     (self.span, test) = (span, self.round.as_ref().and_then(|round| round.test));

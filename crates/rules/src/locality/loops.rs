@@ -7,7 +7,7 @@ use super::residual::Node;
 use super::sequences::{LONGEST_CONSTANT, reversed};
 use super::state::{Carried, State, states};
 use super::statements::{Frame, Target};
-use super::value::{Abstract, Object, Segment, has_others, singly};
+use super::value::{Abstract, Object, ObjectId, Segment, has_others, singly};
 use crate::ir::{ExprKind, Label, PythonMethod, Stmt, StmtKind, Stream, Var};
 use crate::runtime::Tag;
 
@@ -100,9 +100,7 @@ impl<'a> Reader<'a> {
                 let sink = |this: &mut Self, state, item| body(this, state, vec![item]);
                 return self.inline(state, id, arguments, Some(&sink)).map(states);
             } else if let (Abstract::Object(id), Some(Object::Moves)) = (only, state.object(only)) {
-                let jumps = self.jumps.len();
-                let ends = body(self, state, vec![Abstract::EachMove(*id)])?;
-                return self.require_all_rounds(jumps).map(|()| ends);
+                return self.pass_on(state, *id, body).map(|end| vec![end]);
             }
         }
         let are_local =
@@ -135,6 +133,26 @@ impl<'a> Reader<'a> {
             return self.item_loop(state, sources, body).map(|end| vec![end]);
         }
         self.sweep(state, sources, body)
+    }
+
+    /// A loop over a list of moves, which may do nothing but pass each on.
+    fn pass_on(&mut self, mut state: State, moves: ObjectId, body: Body<'_, 'a>) -> Read<State> {
+        let (span, jumps, sites) = (self.span, self.jumps.len(), self.residual.sites.len());
+        let aside = self.residual.block_apart();
+        let ends = body(self, state.at(aside), vec![Abstract::EachMove(moves)])?;
+        self.require_all_rounds(jumps)?;
+        self.span = span;
+        state.objects.insert(moves, Object::Lost);
+        let is_idle = self.residual.sites.len() == sites && self.residual.is_empty(aside);
+        match &ends[..] {
+            [end] if is_idle && end.objects == state.objects => {
+                let changed =
+                    state.slots.iter_mut().zip(&end.slots).filter(|(a, b)| a.value != b.value);
+                changed.for_each(|(slot, _)| slot.value = Abstract::Lost);
+                Ok(state)
+            }
+            _ => self.decline("this loop does more than pass the moves on"),
+        }
     }
 
     /// The items that a stream draws from a sequence, in order.

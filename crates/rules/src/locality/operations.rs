@@ -74,9 +74,6 @@ impl Reader<'_> {
                 Some(Use::Made) => self.allocate(state, Object::Made),
                 Some(Use::Local) => return Ok(None),
             },
-            (Operation::Builtin(Builtin::Named), [label, to]) => {
-                Abstract::Deferred(operation, vec![self.shown(state, label)?, to.clone()])
-            }
             _ if operands.iter().all(|it| matches!(it, Abstract::Local(_))) => return Ok(None),
             (Operation::Builtin(Builtin::Range), _) => Abstract::Range(operands.to_vec()),
             (Operation::Builtin(Builtin::Iter), [items]) if is_iterator(state, items) => {
@@ -219,6 +216,10 @@ impl Reader<'_> {
         operands: &[Abstract],
     ) -> Read<Local> {
         let locals = operands.iter().map(|it| self.lift(state, it)).collect::<Read<Vec<_>>>()?;
+        let operation = match (operation, locals.first()) {
+            (Operation::InPlace(op), Some(Local::Item(_))) => Operation::Binary(op),
+            _ => operation,
+        };
         let known: Vec<_> = locals.iter().map(|&local| self.known(local)).collect();
         let (exprs, constant) = (
             locals.iter().map(|&it| self.expr(it)).collect::<Vec<_>>(),

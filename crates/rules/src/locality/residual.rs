@@ -78,6 +78,8 @@ pub(super) struct Residual {
     pub sites: Vec<Site>,
     /// Each returns whether it keeps [`ARGUMENT`].
     pub filters: Vec<Block>,
+    /// Every round that has been followed, whether or not it yields.
+    pub all_rounds: Vec<BlockId>,
     fields: usize,
     variables: usize,
     /// Each with its depth.
@@ -114,7 +116,7 @@ impl Residual {
     pub fn new(rules: &LoadedRules, field: usize, sequence: Sequence) -> Self {
         let (fields, blocks) = (rules.parsed.fields.len(), vec![(Vec::new(), 0)]);
         let (sites, filters, variables) = (Vec::new(), Vec::new(), 2 + fields + WIDEST);
-        Self { field, sequence, sites, filters, fields, variables, blocks }
+        Self { field, sequence, sites, filters, all_rounds: Vec::new(), fields, variables, blocks }
     }
 
     pub fn variable(&mut self) -> Var {
@@ -186,6 +188,12 @@ impl Residual {
     pub fn is_idle(&self, filter: usize) -> bool {
         self.filters[filter].len() == 1
             && matches!(self.filters[filter][0].kind, StmtKind::Return(_))
+    }
+
+    /// Whether a block apart does nothing.
+    pub fn is_empty(&self, block: BlockId) -> bool {
+        tidy::tidied(self.render(block, None, &|site| self.failure(self.sites[site].span)))
+            .is_empty()
     }
 
     /// A block as IR, with the rounds of one extent and none of the others.
@@ -326,7 +334,7 @@ impl Residual {
         }
         let nothing = |_| StmtKind::Continue(Label(0));
         let inside: Block =
-            rounds.iter().flat_map(|(round, _)| self.render(round.block, None, &nothing)).collect();
+            self.all_rounds.iter().flat_map(|&round| self.render(round, None, &nothing)).collect();
         sharing::require_none(&rules.program, &self.render(0, None, &nothing), &inside)?;
         Ok(windows)
     }

@@ -17,6 +17,7 @@ mod scripts;
 mod solve;
 mod streams;
 mod stress;
+mod sums;
 mod table;
 mod usage;
 mod values;
