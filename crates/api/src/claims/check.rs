@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use winnable_core::{Allowance, Attempt, Budget, Error, ErrorKind, Result, Stop};
 use winnable_planner::Proofs;
-use winnable_rules::Datum;
+use winnable_rules::{Datum, Text, Type};
 
 use super::domain::Domain;
 use super::findings::{Check, Grounds};
 use super::scope::Scope;
+use super::sequences::ints_of;
 use super::test_tables::{Covered, Ends, Plan, Stage, TestTables};
 use crate::limits::{SECOND, unless_timed};
 use crate::table::Session;
@@ -248,5 +249,23 @@ fn refutation(tables: TestTables, row: Vec<Datum>, budget: &Budget) -> Result<Ch
             Ok(ControlFlow::Break(()))
         })
     });
-    Ok(Check::refuted(tables.scope.columns.clone(), row, facts.unwrap_or_default()))
+    let hint = unforeseen(tables.scope, &row);
+    Ok(Check::refuted(tables.scope.columns.clone(), row, facts.unwrap_or_default()).with_hint(hint))
+}
+
+/// The way out, if a table put something into a row that the claim's author may not have meant.
+fn unforeseen(scope: &Scope, row: &[Datum]) -> Option<&'static str> {
+    let mut values = scope.domains.iter().flatten().zip(row).zip(scope.reading.names);
+    values.find_map(|((domain, value), name)| {
+        domain.sequences()?;
+        match (value, scope.reading.type_of(name)) {
+            (Datum::Str(text), Type::Str(Text { alphabet, .. })) if !alphabet.is_empty() => {
+                text.chars().any(|letter| !alphabet.contains(&letter)).then_some(
+                    "if no other letters than the rules name can occur, say so with --where.",
+                )
+            }
+            _ => (ints_of(value)?.iter().any(|&item| item < 0))
+                .then_some("if no item can be negative, say so with --where."),
+        }
+    })
 }

@@ -159,7 +159,7 @@ fn long(sequences: &Sequences, length: usize, rng: &mut Rng) -> Vec<Datum> {
     };
     let one = |index: u64| {
         let mut ranks: Vec<_> = (0..length).map(|_| rng.u64(0..kinds)).collect();
-        if matches!(sequences.items, Items::Letters(_)) && index % 4 > 0 {
+        if matches!(sequences.items, Items::Letters(_)) && !index.is_multiple_of(4) {
             let few = [(); 3].map(|()| rng.u64(0..kinds));
             ranks
                 .iter_mut()

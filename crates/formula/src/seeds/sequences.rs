@@ -177,10 +177,14 @@ impl Seeds<'_> {
             self.add(Fold::term(Total::Xor, &whole, body.clone()), cost);
             self.add(Fold::term(Total::Sum, &whole, body).with(Mod, 2), cost + 1);
         }
-        // In misère play, what counts is whether any heap has a value above 1.
         let residues = (3..=5).map(|modulus| x.with(Mod, modulus).at(3));
         for body in residues.chain(self.heap_values.iter().chain(periodic).cloned()) {
-            self.add(Fold::term(Total::Max, &whole, body.term), 4 + body.cost);
+            let [largest, nim_sum] =
+                [Total::Max, Total::Xor].map(|total| Fold::term(total, &whole, body.term.clone()));
+            // The losing positions of a tame misère game.
+            let tame = largest.with(Gt, 1).choose(nim_sum.with(Eq, 0), nim_sum.with(Eq, 1));
+            self.add(tame, 12 + body.cost);
+            self.add(largest, 4 + body.cost);
         }
         for first in [0, 1] {
             self.add(total(Total::Missing(first)).with(Mod, 2), 10);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::claims::{check, json};
+use crate::claims::{check, json, run};
 
 #[test]
 fn formulas_read_as_an_editorial_would_write_them() {
@@ -47,6 +47,9 @@ fn strings_hold_a_letter_that_the_rules_do_not_name() {
     let rules = "def moves(s):\n    if s[:1] == 'X': yield s[1:]";
     let refuted = check(rules, "loses == (len(s) % 2 == 0)", &[]);
     assert_eq!(refuted["counterexample"], json!({"s": "."}));
+    assert!(
+        run("check", rules, &["--claim", "loses == (len(s) % 2 == 0)"]).stdout.contains("--where")
+    );
 }
 
 #[test]

@@ -90,6 +90,9 @@ pub(crate) struct Conjectures {
     spent: u64,
 }
 
+/// The values of a position, and then of the constants that have a range.
+type Row = Vec<Datum>;
+
 struct Fitted {
     conjecture: Rc<Conjecture>,
     values: Vec<(&'static str, Expression)>,
@@ -180,7 +183,7 @@ impl Conjectures {
         asked: &Asked,
         effort: Effort,
         budget: &Budget,
-    ) -> Result<Option<(Vec<Vec<Datum>>, &mut Fitted)>> {
+    ) -> Result<Option<(Vec<Row>, &mut Fitted)>> {
         let known = |(index, (like, fitted)): (usize, &(Likeness, Option<Fitted>))| {
             fitted.as_ref()?;
             let rows = asked.parts.iter().map(|part| like.row(asked, part));

@@ -51,7 +51,11 @@ impl Check {
 
     /// Lets a refutation point out a likely slip in the text of its claim.
     pub(in crate::claims) fn with_hint_for(self, claim: &str) -> Self {
-        Self { hint: claim_lints::hint(claim), ..self }
+        Self { hint: claim_lints::hint(claim).or(self.hint), ..self }
+    }
+
+    pub(in crate::claims) fn with_hint(self, hint: Option<&'static str>) -> Self {
+        Self { hint, ..self }
     }
 
     /// `Proved`, `Checked` or `Refuted`.
