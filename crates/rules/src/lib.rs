@@ -21,7 +21,7 @@ mod parsed;
 mod rules;
 pub mod runtime;
 mod script;
-mod syntax;
+pub mod syntax;
 mod traversal;
 mod types;
 

@@ -83,6 +83,11 @@ impl ParsedRules {
         self.types.as_deref().map_err(Error::clone)
     }
 
+    /// The targets of the assignments that a question's value for a constant replaces.
+    pub fn sites(&self, constant: &str) -> &[Span] {
+        self.replaceable.iter().find(|it| it.name == constant).map_or(&[], |it| &it.sites)
+    }
+
     /// Of the field with this name, or else the input.
     pub fn kind(&self, name: &str) -> Kind {
         let Ok(types) = &self.types else { return Kind::Unknown };

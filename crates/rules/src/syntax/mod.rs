@@ -4,7 +4,8 @@ mod ruff;
 mod walk;
 
 pub(crate) use ruff::{Dialect, parse_expression, parse_module, parse_rules};
-pub(crate) use walk::{Node, bound_names};
+pub use ruff::{newer_than_3_8, parse};
+pub use walk::{Node, bound_names};
 
 use winnable_core::{Error, Exception};
 
@@ -12,28 +13,28 @@ use crate::Datum;
 use crate::ir::{BinaryOp, CompareOp, Span, UnaryOp};
 
 /// The hidden built-in that is called on a set literal which a `for` loops over.
-pub(crate) const ONLY_READ: &str = "%only_read";
+pub const ONLY_READ: &str = "%only_read";
 
 /// The hidden built-in that is called on the text of a literal such as `b"x"`.
-pub(crate) const BYTES: &str = "%bytes";
+pub const BYTES: &str = "%bytes";
 
 /// What the message of a `raise` starts with, before the class.
-pub(crate) const RAISED: &str = "the rules raised ";
+pub const RAISED: &str = "the rules raised ";
 
 #[derive(Clone, Debug)]
-pub(crate) struct Name {
+pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Stmt {
+pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum StmtKind {
+pub enum StmtKind {
     /// Also `name = lambda …`.
     Def(Box<Def>),
     /// The targets, then the value.
@@ -82,7 +83,7 @@ pub(crate) enum StmtKind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Def {
+pub struct Def {
     pub name: Name,
     /// In the order in which a call passes them: positional, `*rest`, keyword-only.
     pub parameters: Vec<Parameter>,
@@ -91,7 +92,7 @@ pub(crate) struct Def {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Parameter {
+pub struct Parameter {
     pub name: Name,
     pub passing: Passing,
     /// A literal, or a hidden name that was assigned just before the `def`.
@@ -101,20 +102,20 @@ pub(crate) struct Parameter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Passing {
+pub enum Passing {
     Positional,
     Rest,
     KeywordOnly,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Expr {
+pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum ExprKind {
+pub enum ExprKind {
     None,
     Bool(bool),
     Int(i64),
@@ -153,13 +154,13 @@ pub(crate) enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Conversion {
+pub enum Conversion {
     Str,
     Repr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Collection {
+pub enum Collection {
     Tuple,
     List,
     Set,
@@ -168,14 +169,14 @@ pub(crate) enum Collection {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Clause {
+pub struct Clause {
     pub target: Expr,
     pub iterable: Expr,
     pub conditions: Vec<Expr>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Call {
+pub struct Call {
     pub callee: Expr,
     pub arguments: Vec<Expr>,
     pub keywords: Vec<(Name, Expr)>,

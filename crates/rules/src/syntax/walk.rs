@@ -3,7 +3,7 @@
 use super::{Def, Expr, ExprKind, Name, Parameter, Stmt, StmtKind};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Node<'a> {
+pub enum Node<'a> {
     Stmt(&'a Stmt),
     Expr(&'a Expr),
 }
@@ -152,7 +152,7 @@ impl Expr {
 
 /// What one scope binds, in order and with repeats.
 #[derive(Default)]
-pub(crate) struct BoundNames<'a> {
+pub struct BoundNames<'a> {
     pub variables: Vec<Name>,
     pub functions: Vec<&'a Def>,
     pub nonlocals: Vec<&'a Name>,
@@ -160,7 +160,7 @@ pub(crate) struct BoundNames<'a> {
     pub globals: Vec<&'a Name>,
 }
 
-pub(crate) fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> BoundNames<'a> {
+pub fn bound_names<'a>(scope: impl IntoIterator<Item = Node<'a>>) -> BoundNames<'a> {
     let mut bound = BoundNames::default();
     let mut visit = |node: Node<'a>| {
         match node {

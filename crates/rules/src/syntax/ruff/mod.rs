@@ -9,7 +9,7 @@ mod pattern;
 mod statement;
 
 use ruff_python_ast::{self as ast, token::TokenKind};
-use ruff_python_parser::{Mode, ParseError};
+use ruff_python_parser::{Mode, ParseError, ParseOptions, UnsupportedSyntaxErrorKind};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use winnable_core::{Budget, Error, Meter, Reservation, Result, Source, format_bytes};
 
@@ -52,6 +52,23 @@ pub(crate) fn parse_rules(source: &Source, budget: &Budget) -> Result<(Vec<Stmt>
 
 pub(crate) fn parse_module(source: &Source, dialect: Dialect) -> Result<Vec<Stmt>> {
     Ok(Converter::new(source, 0, dialect, &Budget::default()).guarded(Converter::module)?.0)
+}
+
+/// The statements of a rules file, as they are written.
+pub fn parse(source: &Source) -> Result<Vec<Stmt>> {
+    parse_module(source, Dialect::Python)
+}
+
+/// Where a file that [`parse`] accepts has syntax that Python 3.8 lacks, other than `match`.
+pub fn newer_than_3_8(source: &Source) -> Vec<(Span, String)> {
+    let options = ParseOptions::from(Mode::Module).with_target_version(ast::PythonVersion::PY38);
+    let Ok(parsed) = ruff_python_parser::parse(source.text(), options) else { return Vec::new() };
+    let errors = parsed.unsupported_syntax_errors().iter();
+    let place = |it: TextRange| Span { source: 0, start: it.start().into(), end: it.end().into() };
+    errors
+        .filter(|error| !matches!(error.kind, UnsupportedSyntaxErrorKind::Match))
+        .map(|error| (place(error.range), error.to_string()))
+        .collect()
 }
 
 pub(crate) fn parse_expression(
