@@ -186,6 +186,16 @@ class Game:
             raise error
         return output
 
+    def export(self, lang: str, /, **options: Any) -> str:
+        """The file as a program for a judge, in "cpp" or "python".
+
+        If the program still searches, a warning goes to `sys.stderr`.
+        """
+        limits = _native.Limits(**{key: options.pop(key) for key in _LIMITS if key in options})
+        source, warnings = self._rules.export(lang, _native.Question([], [], **options), limits)
+        sys.stderr.writelines(f"warning: {warning}\n" for warning in warnings)
+        return source
+
     def __repr__(self) -> str:
         return f"<winnable.Game of {', '.join(self.fields)}>"
 

@@ -52,7 +52,12 @@ impl Rules {
     /// assert!(export.source().contains("int main()"));
     /// # Ok::<(), winnable::Error>(())
     /// ```
-    pub fn export(&self, language: Language, question: &Question, limits: &Limits) -> Result<Export> {
+    pub fn export(
+        &self,
+        language: Language,
+        question: &Question,
+        limits: &Limits,
+    ) -> Result<Export> {
         let budget = limits.start();
         // What `run` would refuse before it reads anything is refused here too.
         self.parsed.script("main", &budget)?;

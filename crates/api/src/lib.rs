@@ -9,6 +9,7 @@ mod claims;
 #[doc(hidden)]
 pub mod csv;
 mod error;
+mod export;
 mod game;
 pub mod graph;
 pub mod judge;
@@ -32,6 +33,7 @@ pub use claims::{Certainty, Check, Guess};
 #[doc(hidden)]
 pub use claims::{Items, Order, Sequences, sequences_of};
 pub use error::{Error, Result};
+pub use export::{Export, Language};
 pub use game::{Game, Next, Play, Solver};
 pub use limits::Limits;
 pub use question::{Backend, Question};

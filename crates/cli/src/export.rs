@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use winnable_api::{Language, Question, Result};
 use winnable_core::Error;
+use winnable_core::text::printable;
 
 use super::common::{LimitArgs, finish_output};
 use super::question::load_rules;
-use super::{Status, diagnostic, progress};
+use super::{Status, progress};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -46,7 +47,8 @@ fn language_of(path: &Path) -> Result<Language> {
 pub(super) fn run(args: Args) -> Result<Status> {
     let limits = args.limits.limits().started();
     let path = args.output.filter(|path| path.as_os_str() != "-");
-    let language = args.lang.map_or_else(|| language_of(path.as_deref().unwrap_or("-".as_ref())), Ok)?;
+    let language =
+        args.lang.map_or_else(|| language_of(path.as_deref().unwrap_or("-".as_ref())), Ok)?;
     let real = |path: &Path| path.canonicalize().ok();
     if path.as_deref().and_then(real).is_some_and(|it| Some(it) == real(&args.rules)) {
         return Err(Error::input("the program would overwrite the rules file")
@@ -58,8 +60,12 @@ pub(super) fn run(args: Args) -> Result<Status> {
     match path {
         Some(path) => std::fs::write(&path, export.source())
             .map_err(|error| Error::input(format!("cannot write {}: {error}", path.display())))?,
-        None => finish_output(super::run::shown(io::stdout()).write_all(export.source().as_bytes()))?,
+        None => {
+            finish_output(super::run::shown(io::stdout()).write_all(export.source().as_bytes()))?
+        }
     }
-    export.warnings().iter().for_each(|warning| diagnostic::warn(warning));
+    for warning in export.warnings() {
+        let _ = writeln!(io::stderr(), "warning: {}", printable(&warning));
+    }
     Ok(Status::Answered)
 }

@@ -7,6 +7,7 @@ mod claims;
 mod common;
 mod diagnostic;
 mod examples;
+mod export;
 mod graph;
 mod input;
 mod judge;
@@ -42,6 +43,8 @@ enum Command {
     Solve(solve::Args),
     /// Run the `main` of a rules file on a judge's input
     Run(run::Args),
+    /// Print a rules file with a `main` as a C++ or Python program to submit
+    Export(export::Args),
     /// Solve a range of positions, and show, count, add up or draw them
     Table(table::Args),
     /// Find a formula for who wins, and prove it for every size
@@ -106,6 +109,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Manual => manual::manual(),
         Command::Judge(args) => judge::run(args),
         Command::Solve(args) => solve::run(args),
+        Command::Export(args) => export::run(args),
         Command::Run(args) => run::run(args),
         Command::Table(args) => table::run(args),
         Command::Guess(args) => claims::guess(args),

@@ -53,7 +53,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
 }
 
 /// A judge gets the bytes as they were printed, and a terminal no control codes.
-fn shown(stream: impl Write + IsTerminal + 'static) -> Box<dyn Write> {
+pub(super) fn shown(stream: impl Write + IsTerminal + 'static) -> Box<dyn Write> {
     if stream.is_terminal() { Box::new(Shared(Printable::new(stream))) } else { Box::new(stream) }
 }
 

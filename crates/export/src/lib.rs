@@ -49,8 +49,10 @@ pub fn export(rules: &ParsedRules, language: Language, knowledge: &Knowledge) ->
     })?;
     if program.source.len() > MAX_PROGRAM_BYTES {
         let size = program.source.len().div_ceil(1024);
-        return Err(Error::input(format!("the program would take {size} KiB, and the limit is 64"))
-            .with_help("compute large tables in the rules, or read them in `main`"));
+        return Err(Error::input(format!(
+            "the program would take {size} KiB, and the limit is 64"
+        ))
+        .with_help("compute large tables in the rules, or read them in `main`"));
     }
     Ok(program)
 }

@@ -8,7 +8,8 @@ pub(crate) struct Template {
 
 impl Template {
     pub fn select(&self, holds: impl Fn(&str) -> bool) -> String {
-        let holds = |word: &str| word.strip_prefix('!').map_or_else(|| holds(word), |it| !holds(it));
+        let holds =
+            |word: &str| word.strip_prefix('!').map_or_else(|| holds(word), |it| !holds(it));
         let (mut selected, mut is_kept) = (String::new(), false);
         for line in self.text.lines() {
             if let Some(condition) = line.strip_prefix(self.mark) {

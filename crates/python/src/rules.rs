@@ -53,6 +53,19 @@ impl Rules {
         (output, errors, run.err())
     }
 
+    /// The program, and what the command would warn of.
+    fn export(
+        &self,
+        py: Python<'_>,
+        language: &str,
+        question: &Question,
+        limits: &Limits,
+    ) -> PyResult<(String, Vec<String>)> {
+        let export =
+            limits.run(py, |limits| self.0.export(language.parse()?, &question.0, limits))?;
+        Ok((export.source().into(), export.warnings()))
+    }
+
     fn table(&self, py: Python<'_>, question: &Question, limits: &Limits) -> PyResult<Table> {
         limits.run(py, |limits| self.0.table(&question.0, limits)).map(Table)
     }

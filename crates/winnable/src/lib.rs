@@ -23,9 +23,9 @@
 pub use winnable_api::BigInt;
 #[doc(inline)]
 pub use winnable_api::{
-    Backend, Certainty, Check, Error, ErrorKind, Float, Game, Guess, Limits, Move, Next, Outcome,
-    Play, Player, Question, Result, Row, Rules, Run, Score, Solution, Solver, Table, Value, graph,
-    judge, octal,
+    Backend, Certainty, Check, Error, ErrorKind, Export, Float, Game, Guess, Language, Limits,
+    Move, Next, Outcome, Play, Player, Question, Result, Row, Rules, Run, Score, Solution, Solver,
+    Table, Value, graph, judge, octal,
 };
 /// Public only for our own binary and Python package.
 #[cfg(feature = "cli")]

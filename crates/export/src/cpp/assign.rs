@@ -22,18 +22,29 @@ impl<'a> Translator<'a> {
             || !targets.iter().all(crate::outline::names::binds_only_names);
         let is_plain = |items: &[Expr]| !items.iter().any(Expr::is_starred);
         match (targets, &value.kind) {
-            ([target], _) if self.is_replaced(target) => return self.replace_constant(target, Arg::Expr(value)),
-            ([Expr { kind: ExprKind::Display(_, targets), .. }], ExprKind::Display(kind, values))
-                if targets.len() == values.len()
-                    && is_plain(targets)
-                    && is_plain(values)
-                    && *kind != winnable_rules::syntax::Collection::Set =>
+            ([target], _) if self.is_replaced(target) => {
+                return self.replace_constant(target, Arg::Expr(value));
+            }
+            (
+                [Expr { kind: ExprKind::Display(_, targets), .. }],
+                ExprKind::Display(kind, values),
+            ) if targets.len() == values.len()
+                && is_plain(targets)
+                && is_plain(values)
+                && *kind != winnable_rules::syntax::Collection::Set =>
             {
                 let mut codes = self.operands(&Arg::all(values))?;
-                for code in codes.iter_mut().skip(1).filter(|it| interferes && it.storage != Storage::Constant) {
+                for code in codes
+                    .iter_mut()
+                    .skip(1)
+                    .filter(|it| interferes && it.storage != Storage::Constant)
+                {
                     *code = self.spill(code.clone(), "later")?;
                 }
-                return targets.iter().zip(codes).try_for_each(|(target, code)| self.assign(target, code));
+                return targets
+                    .iter()
+                    .zip(codes)
+                    .try_for_each(|(target, code)| self.assign(target, code));
             }
             ([target @ Expr { kind: ExprKind::Display(..), .. }], _) => {
                 let mut code = match self.is_lazy(value) {
@@ -46,7 +57,10 @@ impl<'a> Translator<'a> {
                 return self.assign(target, code);
             }
             ([target], _) => {
-                self.frame.hint = target.as_name().filter(|_| self.declares(target)).map(|name| (address(value), name));
+                self.frame.hint = target
+                    .as_name()
+                    .filter(|_| self.declares(target))
+                    .map(|name| (address(value), name));
                 let code = self.expr(value);
                 self.frame.hint = None;
                 return self.assign(target, code?);
@@ -61,20 +75,31 @@ impl<'a> Translator<'a> {
     }
 
     fn is_replaced(&self, target: &Expr) -> bool {
-        self.frame.instance == FOR_RULES && target.as_name().is_some() && self.sites.contains(&target.span)
+        self.frame.instance == FOR_RULES
+            && target.as_name().is_some()
+            && self.sites.contains(&target.span)
     }
 
     /// Whether assigning to this name declares its variable.
     pub(super) fn declares(&self, target: &Expr) -> bool {
         let scope = &self.instances[self.frame.instance].scope;
-        let variable = scope.at.get(&address(target)).map(|&index| &scope.variables[index]);
-        variable.is_some_and(|it| it.placement == Placement::AtDefinition)
+        scope
+            .at
+            .get(&address(target))
+            .is_some_and(|&index| self.is_undeclared(self.frame.instance, index))
+    }
+
+    fn is_undeclared(&self, instance: usize, index: usize) -> bool {
+        self.instances[instance].scope.variables[index].placement == Placement::AtDefinition
+            && !self.frame.locals.contains_key(&(instance, index))
     }
 
     pub(super) fn assign(&mut self, target: &'a Expr, value: Code) -> Result<()> {
         let outer = self.enter(target.span, address(target));
         let done = match &target.kind {
-            ExprKind::Name(_) if self.is_replaced(target) => self.replace_constant(target, Arg::Code(value)),
+            ExprKind::Name(_) if self.is_replaced(target) => {
+                self.replace_constant(target, Arg::Code(value))
+            }
             ExprKind::Name(name) => self.assign_name(name, target, value),
             ExprKind::Display(_, targets) => self.unpack(targets, value, Self::assign),
             ExprKind::Index(parts) => self.assign_item(parts, value),
@@ -95,7 +120,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn bind_name(&mut self, name: &'a str, value: Code) -> Result<()> {
-        let mut value = match value.is_item || value.is_simple && value.storage == Storage::Constant {
+        let mut value = match value.is_item || value.is_simple && value.is_new() {
             true => value,
             false if value.ty.is_small() => self.spill(value, name)?,
             false => self.pin(value, name)?,
@@ -115,11 +140,17 @@ impl<'a> Translator<'a> {
     ) -> Result<()> {
         let Some(star) = targets.iter().position(Expr::is_starred) else {
             let parts = self.parts(value, targets.len())?;
-            return targets.iter().zip(parts).try_for_each(|(target, part)| assign(self, target, part));
+            return targets
+                .iter()
+                .zip(parts)
+                .try_for_each(|(target, part)| assign(self, target, part));
         };
         let row = self.sequence(&Arg::Code(value)).and_then(|row| self.pin(row, "row"))?;
         let (count, after) = (targets.len() - 1, targets.len() - 1 - star);
-        self.line(format!("if (len({}) < {count}) fail(\"ValueError: too few values to unpack\");", row.text));
+        self.line(format!(
+            "if (len({}) < {count}) fail(\"ValueError: too few values to unpack\");",
+            row.text
+        ));
         for (index, target) in targets.iter().enumerate() {
             if let ExprKind::Starred(rest) = &target.kind {
                 let end = if after == 0 { String::new() } else { format!(", -{after}") };
@@ -127,7 +158,8 @@ impl<'a> Translator<'a> {
                 let list = self.into_container(Kind::List, items)?;
                 assign(self, rest, list)?;
             } else {
-                let place = if index < star { index as i64 } else { index as i64 - targets.len() as i64 };
+                let place =
+                    if index < star { index as i64 } else { index as i64 - targets.len() as i64 };
                 let part = self.index(row.clone(), Code::int(place))?;
                 assign(self, target, part)?;
             }
@@ -158,28 +190,42 @@ impl<'a> Translator<'a> {
             return Err(self.stale_iterator());
         }
         let value = self.convert(value, &ty)?;
-        let (is_single, is_unchanged) = (variable.definitions == 1, self.types.deep_changes(&ty).is_empty());
-        if variable.placement == Placement::AtDefinition {
+        let (is_single, is_unchanged) =
+            (variable.definitions == 1, self.types.deep_changes(&ty).is_empty());
+        let is_undeclared = self.is_undeclared(instance, index);
+        if is_undeclared {
             let is_same = self.types.spell(&value.ty) == self.types.spell(&ty) && !value.is_loose;
-            let is_temporary = value.storage == Storage::Temporary && self.is_named_for(&value, name);
+            let is_temporary =
+                value.storage == Storage::Temporary && self.is_named_for(&value, name);
             if is_same && value.is_simple && (is_temporary || value.is_item && is_single) {
-                self.frame.locals.insert((instance, index), Local { name: value.name(), flag: None, stale_from });
+                self.frame.locals.insert(
+                    (instance, index),
+                    Local { name: value.name(), flag: None, stale_from },
+                );
                 return Ok(());
-            } else if is_single && is_unchanged && value.storage == Storage::Fixed && !ty.is_small() && is_same {
+            } else if is_single
+                && is_unchanged
+                && value.storage == Storage::Fixed
+                && !ty.is_small()
+                && is_same
+            {
                 let name = self.watched_name(name, 1);
                 self.line(format!("const {}& {name} = {};", self.types.spell(&ty), value.text));
                 self.frame.locals.insert((instance, index), Local { name, flag: None, stale_from });
                 return Ok(());
             }
         }
-        let is_constant = value.storage == Storage::Constant && is_single && is_unchanged
+        let is_constant = value.storage == Storage::Constant
+            && is_single
+            && is_unchanged
             && variable.placement == Placement::Global
-            && instance == own && self.frame.scopes.len() == 1
+            && instance == own
+            && self.frame.scopes.len() == 1
             && !self.declared_global.contains(name);
         let text = self.stored(value, &ty)?;
         if is_constant {
             self.globals.insert((instance, index), Some(text));
-        } else if variable.placement == Placement::AtDefinition {
+        } else if is_undeclared {
             self.declare_variable(index, Some(&text));
             self.frame.locals.entry((instance, index)).and_modify(|it| it.stale_from = stale_from);
         } else {
@@ -210,9 +256,11 @@ impl<'a> Translator<'a> {
             return;
         }
         let spelled = self.types.spell(&ty);
-        let kind = (!variable.is_captured && !variable.is_checked).then(|| (variable.name.clone(), spelled.clone()));
+        let kind = (!variable.is_captured && !variable.is_checked)
+            .then(|| (variable.name.clone(), spelled.clone()));
         let mut declared = self.frame.scopes.iter().flatten();
-        let earlier = declared.rfind(|it| kind.is_some() && it.reusable == kind).map(|it| it.name.clone());
+        let earlier =
+            declared.rfind(|it| kind.is_some() && it.reusable == kind).map(|it| it.name.clone());
         let name = match earlier {
             Some(name) => {
                 self.frame.lines.extend(value.map(|value| format!("{name} = {value};")));
@@ -259,7 +307,9 @@ impl<'a> Translator<'a> {
                 self.change(&base)?;
                 self.put(&base, index, value)?;
             }
-            _ => return Err(self.refusal(&format!("an assignment to an item of {}", base.ty.name()))),
+            _ => {
+                return Err(self.refusal(&format!("an assignment to an item of {}", base.ty.name())));
+            }
         }
         Ok(())
     }
@@ -274,8 +324,11 @@ impl<'a> Translator<'a> {
 
     /// With no value, it deletes the slice.
     fn assign_slice(&mut self, parts: &'a [Expr; 4], value: Option<Code>) -> Result<()> {
-        let value = value.map(|it| self.sequence(&Arg::Code(it)).and_then(|it| self.spill(it, "items"))).transpose()?;
-        let [list, from, to, step] = <[Code; 4]>::try_from(self.operands(&Arg::all(parts))?).expect("four operands");
+        let value = value
+            .map(|it| self.sequence(&Arg::Code(it)).and_then(|it| self.spill(it, "items")))
+            .transpose()?;
+        let [list, from, to, step] =
+            <[Code; 4]>::try_from(self.operands(&Arg::all(parts))?).expect("four operands");
         if !list.ty.is_list() || step.ty != Type::None {
             return Err(self.refusal("a change to this slice"));
         }
@@ -296,8 +349,11 @@ impl<'a> Translator<'a> {
             ExprKind::Index(parts) => {
                 let [base, index] = self.pair(&Arg::all(&parts[..]))?;
                 let mut arguments = vec![index];
-                arguments.extend(matches!(base.ty, Type::Container(Kind::Counter, _)).then(|| Code::int(0)));
-                let removed = self.container_method(base, "pop", &super::builtin::Arguments::of(arguments))?;
+                arguments.extend(
+                    matches!(base.ty, Type::Container(Kind::Counter, _)).then(|| Code::int(0)),
+                );
+                let removed =
+                    self.container_method(base, "pop", &super::builtin::Arguments::of(arguments))?;
                 self.discard(removed);
                 Ok(())
             }
@@ -305,24 +361,38 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn augment(&mut self, target: &'a Expr, op: BinaryOp, operand: &'a Expr) -> Result<()> {
+    pub(super) fn augment(
+        &mut self,
+        target: &'a Expr,
+        op: BinaryOp,
+        operand: &'a Expr,
+    ) -> Result<()> {
         let place = match &target.kind {
             ExprKind::Index(parts) => {
                 let [base, index] = self.pair(&Arg::all(&parts[..]))?;
                 let base = self.unwrapped(base)?;
-                Some((self.pin(base, "items")?, if index.is_simple { index } else { self.spill(index, "place")? }))
+                Some((
+                    self.pin(base, "items")?,
+                    if index.is_simple { index } else { self.spill(index, "place")? },
+                ))
             }
             _ => None,
         };
         let mut before = self.frame.effects;
-        let [old, operand] = <[Code; 2]>::try_from(self.in_order(2, |this, index| match (&place, index) {
-            (Some((base, index)), 0) => this.index(base.clone(), index.clone()),
-            (None, 0) => this.expr(target),
-            _ => {
-                before = this.frame.effects;
-                if this.is_lazy(operand) { this.sequence(&Arg::Expr(operand)) } else { this.expr(operand) }
-            }
-        })?).expect("two operands");
+        let [old, operand] =
+            <[Code; 2]>::try_from(self.in_order(2, |this, index| match (&place, index) {
+                (Some((base, index)), 0) => this.index(base.clone(), index.clone()),
+                (None, 0) => this.expr(target),
+                _ => {
+                    before = this.frame.effects;
+                    if this.is_lazy(operand) {
+                        this.sequence(&Arg::Expr(operand))
+                    } else {
+                        this.expr(operand)
+                    }
+                }
+            })?)
+            .expect("two operands");
         if let Type::Container(kind, _) = old.ty {
             return self.update_container(kind, old, op, operand);
         }
@@ -330,10 +400,14 @@ impl<'a> Translator<'a> {
         let is_in_place = old.storage != Storage::Temporary
             && self.frame.effects == before
             && !old.text.contains("value()")
-            && place.as_ref().is_none_or(|(base, _)| matches!(base.ty, Type::Container(Kind::List | Kind::Deque, _)))
+            && place.as_ref().is_none_or(|(base, _)| {
+                matches!(base.ty, Type::Container(Kind::List | Kind::Deque, _))
+            })
             && match op {
                 Add if matches!(old.ty, Type::Str) => matches!(operand.ty, Type::Char | Type::Str),
-                Add | Sub | Mul | BitXor | BitOr | BitAnd => old.ty == Type::Int && operand.ty.is_int(),
+                Add | Sub | Mul | BitXor | BitOr | BitAnd => {
+                    old.ty == Type::Int && operand.ty.is_int()
+                }
                 _ => false,
             };
         if is_in_place {

@@ -26,7 +26,8 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn of_call(call: &'a Call) -> Self {
-        let keywords = call.keywords.iter().map(|(name, value)| (name.text.as_str(), Arg::Expr(value)));
+        let keywords =
+            call.keywords.iter().map(|(name, value)| (name.text.as_str(), Arg::Expr(value)));
         Self { positional: Arg::all(&call.arguments), keywords: keywords.collect() }
     }
 
@@ -43,10 +44,21 @@ impl<'a> Arguments<'a> {
 fn operator(path: &str) -> Option<BinaryOp> {
     use BinaryOp::*;
     const NAMES: [(&str, BinaryOp); 11] = [
-        ("add", Add), ("sub", Sub), ("mul", Mul), ("floordiv", FloorDiv), ("mod", Mod), ("pow", Pow),
-        ("lshift", Shl), ("rshift", Shr), ("and_", BitAnd), ("or_", BitOr), ("xor", BitXor),
+        ("add", Add),
+        ("sub", Sub),
+        ("mul", Mul),
+        ("floordiv", FloorDiv),
+        ("mod", Mod),
+        ("pow", Pow),
+        ("lshift", Shl),
+        ("rshift", Shr),
+        ("and_", BitAnd),
+        ("or_", BitOr),
+        ("xor", BitXor),
     ];
-    let name = path.strip_prefix("operator.").or(path.strip_prefix("int.__").and_then(|it| it.strip_suffix("__")))?;
+    let name = path
+        .strip_prefix("operator.")
+        .or(path.strip_prefix("int.__").and_then(|it| it.strip_suffix("__")))?;
     NAMES.iter().find(|it| it.0.trim_end_matches('_') == name.trim_end_matches('_')).map(|it| it.1)
 }
 
@@ -57,15 +69,21 @@ impl<'a> Translator<'a> {
         }
         match &callee.kind {
             ExprKind::Name(name) => match self.meaning(name, callee)? {
-                Meaning::Function(function) if !function.def.is_generator() => self.call_function(function, arguments),
+                Meaning::Function(function) if !function.def.is_generator() => {
+                    self.call_function(function, arguments)
+                }
                 Meaning::Variable(instance, index) => {
                     self.variable(instance, index, 0)?;
                     Err(self.refusal("a function as a value"))
                 }
                 _ => Err(self.refusal("a function as a value")),
             },
-            ExprKind::Attribute(receiver, name) => self.method(&Arg::Expr(receiver), &name.text, arguments),
-            ExprKind::Lambda(parameters, body) if parameters.iter().all(|it| it.passing == Passing::Positional) => {
+            ExprKind::Attribute(receiver, name) => {
+                self.method(&Arg::Expr(receiver), &name.text, arguments)
+            }
+            ExprKind::Lambda(parameters, body)
+                if parameters.iter().all(|it| it.passing == Passing::Positional) =>
+            {
                 let values = self.plain_values(arguments)?;
                 if values.len() != parameters.len() {
                     return Err(self.refusal("a lambda with a default"));
@@ -78,8 +96,12 @@ impl<'a> Translator<'a> {
                 self.frame.bindings.truncate(outer);
                 value
             }
-            ExprKind::Call(getter) if self.called(callee).as_deref() == Some("operator.itemgetter") => {
-                let [row] = &self.plain_values(arguments)?[..] else { return Err(self.refusal("this call")) };
+            ExprKind::Call(getter)
+                if self.called(callee).as_deref() == Some("operator.itemgetter") =>
+            {
+                let [row] = &self.plain_values(arguments)?[..] else {
+                    return Err(self.refusal("this call"));
+                };
                 let row = self.pin(row.clone(), "row")?;
                 let item = |index| self.expr(index).and_then(|it| self.index(row.clone(), it));
                 let mut items = getter.arguments.iter().map(item).collect::<Result<Vec<_>>>()?;
@@ -91,7 +113,9 @@ impl<'a> Translator<'a> {
 
     /// Calls what is passed to a built-in as a function.
     pub(super) fn apply(&mut self, function: &Arg<'a>, values: Vec<Code>) -> Result<Code> {
-        let Arg::Expr(function) = function else { return Err(self.refusal("a function as a value")) };
+        let Arg::Expr(function) = function else {
+            return Err(self.refusal("a function as a value"));
+        };
         let outer = self.enter(function.span, address(*function));
         let value = self.call(function, &Arguments::of(values));
         (self.at, self.site) = outer;
@@ -109,12 +133,22 @@ impl<'a> Translator<'a> {
     }
 
     /// The argument for each of these parameters.
-    pub(super) fn named(&self, arguments: &Arguments<'a>, names: &[&str]) -> Result<Vec<Option<Arg<'a>>>> {
+    pub(super) fn named(
+        &self,
+        arguments: &Arguments<'a>,
+        names: &[&str],
+    ) -> Result<Vec<Option<Arg<'a>>>> {
         let later = names.get(arguments.positional.len()..).unwrap_or(&[]);
-        if arguments.positional.len() > names.len() || arguments.keywords.iter().any(|it| !later.contains(&it.0)) {
+        if arguments.positional.len() > names.len()
+            || arguments.keywords.iter().any(|it| !later.contains(&it.0))
+        {
             return Err(self.refusal("a call with these arguments"));
         }
-        let given = arguments.positional.iter().map(Some).chain(later.iter().map(|it| arguments.keyword(it)));
+        let given = arguments
+            .positional
+            .iter()
+            .map(Some)
+            .chain(later.iter().map(|it| arguments.keyword(it)));
         Ok(given.map(Option::<&Arg>::cloned).collect())
     }
 
@@ -131,7 +165,9 @@ impl<'a> Translator<'a> {
         match (path, given) {
             ("split" | "gain" | "again" | "named", _) => self.wrapped_move(path, arguments),
             ("min" | "max", _) => self.extreme(path, arguments),
-            ("sorted", [source]) => self.sorted(source, arguments).and_then(|it| self.into_container(Kind::List, it)),
+            ("sorted", [source]) => {
+                self.sorted(source, arguments).and_then(|it| self.into_container(Kind::List, it))
+            }
             ("sum" | "math.prod", _) => {
                 let [Some(source), start] = &self.named(arguments, &["", "start"])?[..] else {
                     return Err(self.refusal("this call"));
@@ -141,7 +177,12 @@ impl<'a> Translator<'a> {
             }
             ("math.gcd" | "math.lcm", [source]) if source.is_starred() => {
                 let step = &mut |this: &mut Self, a, b| this.on_values(path, vec![a, b]);
-                self.fold(Some(Code::int((path == "math.lcm").into())), &source.unstarred(), step, None)
+                self.fold(
+                    Some(Code::int((path == "math.lcm").into())),
+                    &source.unstarred(),
+                    step,
+                    None,
+                )
             }
             ("bisect.bisect_left" | "bisect.bisect_right", _) => {
                 let given = self.named(arguments, &["a", "x", "lo", "hi"])?;
@@ -153,9 +194,14 @@ impl<'a> Translator<'a> {
                 }
                 let [items, item] = values.try_into().map_err(|_| self.refusal("this call"))?;
                 let found = self.with_item("bisect", items, item, &bounds, Type::Int)?;
-                Ok(Code { text: found.text.replacen('(', &format!("({}, ", path.ends_with("right")), 1), ..found })
+                Ok(Code {
+                    text: found.text.replacen('(', &format!("({}, ", path.ends_with("right")), 1),
+                    ..found
+                })
             }
-            _ if !is_plain => self.plain_values(arguments).and_then(|values| self.on_values(path, values)),
+            _ if !is_plain => {
+                self.plain_values(arguments).and_then(|values| self.on_values(path, values))
+            }
             ("only_read", [set]) => {
                 let mut set = self.argument(set)?;
                 set.text = set.text.strip_suffix(".copy()").unwrap_or(&set.text).to_owned();
@@ -163,7 +209,9 @@ impl<'a> Translator<'a> {
             }
             ("xor", [source]) => self.total(BinaryOp::BitXor, source, None),
             ("any" | "all", [source]) => self.any_or_all(path == "any", source),
-            ("next", [source, default @ ..]) if default.len() < 2 => self.next(source, default.first()),
+            ("next", [source, default @ ..]) if default.len() < 2 => {
+                self.next(source, default.first())
+            }
             ("functools.reduce", [function, source, start @ ..]) if start.len() < 2 => {
                 let start = start.first().map(|it| self.argument(it)).transpose()?;
                 self.fold(start, source, &mut |this, a, b| this.apply(function, vec![a, b]), None)
@@ -172,39 +220,57 @@ impl<'a> Translator<'a> {
                 let dict = self.view(view).expect("it is one").0;
                 self.expr(dict).and_then(|it| self.length(it))
             }
-            ("isinstance", [value, Arg::Expr(classes)]) => self.argument(value).and_then(|it| self.is_instance(it, classes)),
+            ("isinstance", [value, Arg::Expr(classes)]) => {
+                self.argument(value).and_then(|it| self.is_instance(it, classes))
+            }
             ("tuple", []) => self.tuple(Vec::new()),
             ("tuple", [source]) => self.sequence(source),
             ("list", []) => self.display(Collection::List, &[]),
-            ("list", [source]) => self.sequence(source).and_then(|it| self.into_container(Kind::List, it)),
-            ("frozenset", []) => {
-                Ok(Code { storage: Storage::Constant, ..Code::new("Set<Int>()", Type::FrozenSet(Box::default())) })
+            ("list", [source]) => {
+                self.sequence(source).and_then(|it| self.into_container(Kind::List, it))
             }
+            ("frozenset", []) => Ok(Code {
+                storage: Storage::Constant,
+                ..Code::new("Set<Int>()", Type::FrozenSet(Box::default()))
+            }),
             ("frozenset", [source]) => {
-                let source = if self.is_lazy_argument(source) { source.clone() } else { Arg::Code(self.argument(source)?) };
+                let source = if self.is_lazy_argument(source) {
+                    source.clone()
+                } else {
+                    Arg::Code(self.argument(source)?)
+                };
                 match source {
                     Arg::Code(set @ Code { ty: Type::FrozenSet(_), .. }) => Ok(set),
                     source => {
                         let set = self.filled(Kind::Set, Some(&source))?;
-                        Ok(self.viewed(set.clone(), Type::FrozenSet(Box::new(self.types.item(&set.ty)))))
+                        Ok(self.viewed(
+                            set.clone(),
+                            Type::FrozenSet(Box::new(self.types.item(&set.ty))),
+                        ))
                     }
                 }
             }
             ("set", [] | [_]) => self.filled(Kind::Set, given.first()),
-            ("dict" | "collections.OrderedDict", [] | [_]) => self.filled(Kind::Dict, given.first()),
+            ("dict" | "collections.OrderedDict", [] | [_]) => {
+                self.filled(Kind::Dict, given.first())
+            }
             ("collections.deque", [] | [_]) => self.filled(Kind::Deque, given.first()),
             ("collections.Counter", [] | [_]) => {
                 let counter = self.filled(Kind::Counter, given.first())?;
-                self.hold(&counter.ty, &Type::Tuple(vec![Type::Unknown, Type::Int])).map(|_| counter)
+                self.hold(&counter.ty, &Type::Tuple(vec![Type::Unknown, Type::Int]))
+                    .map(|_| counter)
             }
             ("collections.defaultdict", [factory]) => self.default_dict(factory),
             ("dict.fromkeys", [keys, value @ ..]) if value.len() < 2 => {
                 let value = value.first().map_or(Ok(Code::none()), |it| self.argument(it))?;
                 let value = Code { storage: Storage::Steady, ..self.pin(value, "value")? };
                 let dict = self.new_container(Kind::Dict);
-                self.each(keys, None, &mut |this, key| this.put(&dict, key, value.clone())).map(|()| dict)
+                self.each(keys, None, &mut |this, key| this.put(&dict, key, value.clone()))
+                    .map(|()| dict)
             }
-            (_, [receiver, rest @ ..]) if ["str.", "list.", "tuple.", "int.bit"].iter().any(|it| path.starts_with(it)) => {
+            (_, [receiver, rest @ ..])
+                if ["str.", "list.", "tuple.", "int.bit"].iter().any(|it| path.starts_with(it)) =>
+            {
                 let arguments = Arguments { positional: rest.to_vec(), keywords: Vec::new() };
                 self.method(receiver, path.split_once('.').expect("it has a dot").1, &arguments)
             }
@@ -223,8 +289,13 @@ impl<'a> Translator<'a> {
         let (_, value) = self.aside(|this| this.apply(factory, Vec::new()));
         let value = value?;
         let is_built_in = matches!(factory, Arg::Expr(it) if self.known(it).is_some());
-        if !is_built_in && value.int != Some(0) && value.parts.as_ref().is_none_or(|it| !it.is_empty()) {
-            return Err(self.refusal("a defaultdict of other than zero or empty values").with_help("use `.get(key, default)`"));
+        if !is_built_in
+            && value.int != Some(0)
+            && value.parts.as_ref().is_none_or(|it| !it.is_empty())
+        {
+            return Err(self
+                .refusal("a defaultdict of other than zero or empty values")
+                .with_help("use `.get(key, default)`"));
         }
         self.hold(&dict.ty, &Type::Tuple(vec![Type::Unknown, value.ty])).map(|_| dict)
     }
@@ -263,7 +334,9 @@ impl<'a> Translator<'a> {
             Type::Container(Kind::Dict, _) => &["dict"],
             _ => return Err(self.refusal("`isinstance` of this")),
         };
-        let is_one = classes.into_iter().any(|it| self.known(it).is_some_and(|name| own.contains(&name.as_str())));
+        let is_one = classes
+            .into_iter()
+            .any(|it| self.known(it).is_some_and(|name| own.contains(&name.as_str())));
         if is_one && matches!(value.ty, Type::Optional(_)) {
             return Ok(Code::new(value.member("has_value"), Type::Bool));
         }
@@ -297,11 +370,15 @@ impl<'a> Translator<'a> {
             ("str", [value]) => self.text_of(value.clone(), false),
             ("repr", [value]) => self.text_of(value.clone(), true),
             ("format", [value]) => self.formatted(value.clone(), ""),
-            ("format", [value, Code { string: Some(specification), .. }]) => self.formatted(value.clone(), specification),
+            ("format", [value, Code { string: Some(specification), .. }]) => {
+                self.formatted(value.clone(), specification)
+            }
             ("int" | "round" | "floor" | "ceil" | "trunc", [value]) => {
                 let value = self.unwrapped(value.clone())?;
                 let text = match value.ty {
-                    Type::Char | Type::Str | Type::Bytes if name == "int" => format!("to_int({})", self.string(value, true)?.text),
+                    Type::Char | Type::Str | Type::Bytes if name == "int" => {
+                        format!("to_int({})", self.string(value, true)?.text)
+                    }
                     Type::Float | Type::Number => match (name, self.float(value, true)?.text) {
                         ("int" | "trunc", text) => format!("whole({text})"),
                         ("round", text) => format!("whole(nearbyint({text}))"),
@@ -315,10 +392,14 @@ impl<'a> Translator<'a> {
                 let (text, base) = (self.string(text.clone(), true)?, self.int(base.clone())?);
                 Ok(Code::new(format!("to_int({}, {})", text.text, base.text), Type::Int))
             }
-            ("float", [value]) => match value.string.as_ref().and_then(|it| it.parse::<f64>().ok()) {
+            ("float", [value]) => match value.string.as_ref().and_then(|it| it.parse::<f64>().ok())
+            {
                 Some(float) if !float.is_nan() => Ok(float_constant(float)),
                 _ if value.ty.is_number() => self.float(value.clone(), false),
-                _ => Ok(Code::new(format!("to_float({})", self.string(value.clone(), true)?.text), Type::Float)),
+                _ => Ok(Code::new(
+                    format!("to_float({})", self.string(value.clone(), true)?.text),
+                    Type::Float,
+                )),
             },
             ("abs", [value]) if value.ty == Type::Number => {
                 let value = self.pin(value.clone(), "number")?;
@@ -326,16 +407,28 @@ impl<'a> Translator<'a> {
                 Ok(Code::new(text, Type::Number).at(Level::Choice))
             }
             ("abs", [_]) if !is_real => of_ints(self, "abs", Type::Int),
-            ("abs" | "fabs" | "sqrt" | "exp" | "log" | "log2" | "log10" | "sin" | "cos" | "tan", [value]) => {
+            (
+                "abs" | "fabs" | "sqrt" | "exp" | "log" | "log2" | "log10" | "sin" | "cos" | "tan",
+                [value],
+            ) => {
                 let value = self.float(value.clone(), false)?.text;
-                let text = if name.ends_with("abs") { format!("fabs({value})") } else { format!("finite_float({name}({value}))") };
+                let text = if name.ends_with("abs") {
+                    format!("fabs({value})")
+                } else {
+                    format!("finite_float({name}({value}))")
+                };
                 Ok(Code::new(text, Type::Float))
             }
             ("log", [a, b]) => {
-                let (a, b) = (self.on_values(path, vec![a.clone()])?, self.on_values(path, vec![b.clone()])?);
+                let (a, b) = (
+                    self.on_values(path, vec![a.clone()])?,
+                    self.on_values(path, vec![b.clone()])?,
+                );
                 self.binary(BinaryOp::Div, a, b)
             }
-            ("pow", [a, b]) => self.float(a.clone(), false).and_then(|a| self.binary(BinaryOp::Pow, a, b.clone())),
+            ("pow", [a, b]) => {
+                self.float(a.clone(), false).and_then(|a| self.binary(BinaryOp::Pow, a, b.clone()))
+            }
             ("pow", [_, _, _]) => of_ints(self, "power_mod", Type::Int),
             ("isqrt", [value]) => {
                 let value = self.int(value.clone()).map(|it| self.exact(&it))?;
@@ -347,8 +440,7 @@ impl<'a> Translator<'a> {
                 self.on_values(path, vec![first.clone(), rest])
             }
             ("divmod", [a, b]) => {
-                let mut fixed = |it: &Code, name| if it.storage == Storage::Constant { Ok(it.clone()) } else { self.spill(it.clone(), name) };
-                let (a, b) = (fixed(a, "dividend")?, fixed(b, "divisor")?);
+                let (a, b) = (self.pin(a.clone(), "dividend")?, self.pin(b.clone(), "divisor")?);
                 let quotient = self.binary(BinaryOp::FloorDiv, a.clone(), b.clone())?;
                 let rest = self.binary(BinaryOp::Mod, a, b)?;
                 self.tuple(vec![quotient, rest])
@@ -367,14 +459,28 @@ impl<'a> Translator<'a> {
                     "oct" => (8, "0o"),
                     _ => (16, "0x"),
                 };
-                Ok(Code::new(format!("in_base({}, {base}, \"{prefix}\")", self.int(value.clone())?.text), Type::Str))
+                Ok(Code::new(
+                    format!("in_base({}, {base}, \"{prefix}\")", self.int(value.clone())?.text),
+                    Type::Str,
+                ))
             }
-            ("iter", [value @ Code { ty: Type::Iterator(_) | Type::Known(_), .. }]) => Ok(value.clone()),
+            ("iter", [value @ Code { ty: Type::Iterator(_) | Type::Known(_), .. }]) => {
+                Ok(value.clone())
+            }
             ("iter", [value]) => {
-                let stale_from = self.types.changes(&value.ty).iter().copied().filter(|&it| it >= self.at.end).min();
+                let stale_from = self
+                    .types
+                    .changes(&value.ty)
+                    .iter()
+                    .copied()
+                    .filter(|&it| it >= self.at.end)
+                    .min();
                 let items = self.sequence(&Arg::Code(value.clone()))?;
                 let ty = Type::Iterator(Box::new(self.types.item(&items.ty)));
-                Ok(Code { stale_from, ..Code::new(format!("{}({})", self.types.spell(&ty), items.text), ty) })
+                Ok(Code {
+                    stale_from,
+                    ..Code::new(format!("{}({})", self.types.spell(&ty), items.text), ty)
+                })
             }
             ("copy.copy", [value @ Code { ty: Type::Container(..), .. }]) => {
                 self.container_method(value.clone(), "copy", &Arguments::default())
@@ -392,11 +498,21 @@ impl<'a> Translator<'a> {
             return Ok(value);
         } else if matches!(value.ty, Type::Container(..)) && !self.types.has_containers(&row) {
             return self.container_method(value, "copy", &Arguments::default());
-        } else if !value.ty.is_list() || !row.is_list() || self.types.has_containers(&self.types.item(&row)) {
+        } else if !value.ty.is_list()
+            || !row.is_list()
+            || self.types.has_containers(&self.types.item(&row))
+        {
             return Err(self.refusal("`deepcopy` of this"));
         }
         let rows = self.sequence(&Arg::Code(value))?;
-        let text = if self.types.is_shared(&row) { format!("deep_copy({})", rows.text) } else { rows.text };
-        self.into_container(Kind::List, Code { storage: Storage::Volatile, ..Code::new(text, rows.ty) })
+        let text = if self.types.is_shared(&row) {
+            format!("deep_copy({})", rows.text)
+        } else {
+            rows.text
+        };
+        self.into_container(
+            Kind::List,
+            Code { storage: Storage::Volatile, ..Code::new(text, rows.ty) },
+        )
     }
 }

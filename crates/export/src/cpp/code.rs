@@ -49,6 +49,8 @@ pub(super) struct Code {
     pub is_simple: bool,
     /// Whether its C++ type only converts to that of `ty`, as `1` does to `Int`.
     pub is_loose: bool,
+    /// Whether it is a number that stands for a bool, which serves only where C++ tests it.
+    pub is_number_test: bool,
     /// Whether it is the variable of a loop that the translation wrote.
     pub is_item: bool,
     /// Whether it is a variable that only this function sees.

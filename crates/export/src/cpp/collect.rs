@@ -14,7 +14,10 @@ type Step<'s, 'a> = &'s mut dyn FnMut(&mut Translator<'a>, Code, Code) -> Result
 
 impl<'a> Translator<'a> {
     /// A tuple of all that `write` hands to its visitor.
-    pub(super) fn gather(&mut self, write: impl FnOnce(&mut Self, Visit<'_, 'a>) -> Result<()>) -> Result<Code> {
+    pub(super) fn gather(
+        &mut self,
+        write: impl FnOnce(&mut Self, Visit<'_, 'a>) -> Result<()>,
+    ) -> Result<Code> {
         let (slot, name) = (self.slot(10), self.hinted("items"));
         let items = self.declare(name, &Type::sequence(self.types.get(slot)), None);
         write(self, &mut |this, item| {
@@ -33,7 +36,8 @@ impl<'a> Translator<'a> {
     /// Adds an item to a sequence, a list, a deque or a set.
     pub(super) fn add(&mut self, container: &Code, item: Code) -> Result<()> {
         let ty = self.hold(&container.ty, &item.ty)?;
-        let (method, item) = (if container.ty.is_set() { "add" } else { "push_back" }, self.stored(item, &ty)?);
+        let (method, item) =
+            (if container.ty.is_set() { "add" } else { "push_back" }, self.stored(item, &ty)?);
         self.line(format!("{};", container.member(&format!("{method}({item})"))));
         Ok(())
     }
@@ -59,7 +63,9 @@ impl<'a> Translator<'a> {
 
     /// Adds what `update` or `extend` would.
     pub(super) fn fill(&mut self, container: &Code, source: &Arg<'a>) -> Result<()> {
-        let Type::Container(kind, _) = container.ty else { unreachable!("only containers are filled") };
+        let Type::Container(kind, _) = container.ty else {
+            unreachable!("only containers are filled")
+        };
         let mut source = source.clone();
         if !self.is_lazy_argument(&source) {
             let code = self.argument(&source).and_then(|it| self.unwrapped(it))?;
@@ -67,20 +73,31 @@ impl<'a> Translator<'a> {
                 let other = self.pin(code, "entries")?;
                 return self.each(&Arg::Code(other.clone()), None, &mut |this, key| {
                     let value = other.member(&format!("at({})", key.text));
-                    let value = this.loaded(value, &this.types.entry(&other.ty).1, Storage::Volatile)?;
-                    if kind == Kind::Counter { this.tally(container, key, value) } else { this.put(container, key, value) }
+                    let value =
+                        this.loaded(value, &this.types.entry(&other.ty).1, Storage::Volatile)?;
+                    if kind == Kind::Counter {
+                        this.tally(container, key, value)
+                    } else {
+                        this.put(container, key, value)
+                    }
                 });
             } else if code.ty.is_set() && kind == Kind::Set {
-                let other = self.viewed(code.clone(), Type::FrozenSet(Box::new(self.types.item(&code.ty))));
+                let other =
+                    self.viewed(code.clone(), Type::FrozenSet(Box::new(self.types.item(&code.ty))));
                 let other = self.items_for(&container.ty, other)?;
                 self.line(format!("{};", container.member(&format!("update({})", other.text))));
                 return Ok(());
             } else if kind == Kind::Set && matches!(code.ty, Type::Container(Kind::Dict, _)) {
                 let other = self.pin(code, "entries")?;
-                self.line(format!("{};", container.member(&format!("expect({})", other.member("size()")))));
+                self.line(format!(
+                    "{};",
+                    container.member(&format!("expect({})", other.member("size()")))
+                ));
                 source = Arg::Code(other);
             } else if matches!(kind, Kind::List | Kind::Deque) {
-                let items = self.sequence(&Arg::Code(code)).and_then(|it| self.items_for(&container.ty, it))?;
+                let items = self
+                    .sequence(&Arg::Code(code))
+                    .and_then(|it| self.items_for(&container.ty, it))?;
                 self.line(format!("extend({}, {});", container.text, items.text));
                 return Ok(());
             } else {
@@ -104,7 +121,12 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    pub(super) fn comprehension(&mut self, kind: Collection, item: &'a Expr, clauses: &'a [Clause]) -> Result<Code> {
+    pub(super) fn comprehension(
+        &mut self,
+        kind: Collection,
+        item: &'a Expr,
+        clauses: &'a [Clause],
+    ) -> Result<Code> {
         let container = self.new_container(match kind {
             Collection::Set => Kind::Set,
             Collection::Dict => Kind::Dict,
@@ -121,13 +143,24 @@ impl<'a> Translator<'a> {
     }
 
     /// Whether some item passes the test, or if `!is_any` whether all do.
-    pub(super) fn search(&mut self, source: &Arg<'a>, is_any: bool, mut test: impl FnMut(&mut Self, Code) -> Result<Code>) -> Result<Code> {
+    pub(super) fn search(
+        &mut self,
+        source: &Arg<'a>,
+        is_any: bool,
+        mut test: impl FnMut(&mut Self, Code) -> Result<Code>,
+    ) -> Result<Code> {
         self.searching(is_any, |this, judge| {
-            this.each(source, None, &mut |this, item| test(this, item).and_then(|it| judge(this, it)))
+            this.each(source, None, &mut |this, item| {
+                test(this, item).and_then(|it| judge(this, it))
+            })
         })
     }
 
-    fn searching(&mut self, is_any: bool, write: impl FnOnce(&mut Self, Visit<'_, 'a>) -> Result<()>) -> Result<Code> {
+    fn searching(
+        &mut self,
+        is_any: bool,
+        write: impl FnOnce(&mut Self, Visit<'_, 'a>) -> Result<()>,
+    ) -> Result<Code> {
         let name = self.hinted(if is_any { "found" } else { "all_hold" });
         let result = self.declare(name, &Type::Bool, Some(&(!is_any).to_string()));
         let written = self.with_exit(true, |this, exit| {
@@ -144,7 +177,8 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn any_or_all(&mut self, is_any: bool, source: &Arg<'a>) -> Result<Code> {
-        let Some(ExprKind::Comprehension(Collection::Generator, item, clauses)) = source.kind() else {
+        let Some(ExprKind::Comprehension(Collection::Generator, item, clauses)) = source.kind()
+        else {
             return self.search(source, is_any, Self::truth);
         };
         self.searching(is_any, |this, judge| {
@@ -153,7 +187,13 @@ impl<'a> Translator<'a> {
     }
 
     /// Combines the items with `step`, showing `visit` each total.
-    pub(super) fn fold(&mut self, start: Option<Code>, source: &Arg<'a>, step: Step<'_, 'a>, mut visit: Option<Visit<'_, 'a>>) -> Result<Code> {
+    pub(super) fn fold(
+        &mut self,
+        start: Option<Code>,
+        source: &Arg<'a>,
+        step: Step<'_, 'a>,
+        mut visit: Option<Visit<'_, 'a>>,
+    ) -> Result<Code> {
         let (slot, name) = (self.slot(12), self.hinted("total"));
         let ty = self.grow(slot, &start.as_ref().map(|it| it.ty.clone()).unwrap_or_default())?;
         let first = start.map(|it| self.stored(it, &ty)).transpose()?;
@@ -168,7 +208,9 @@ impl<'a> Translator<'a> {
                 let sum = text.strip_prefix(&name).filter(|_| ty == Type::Int);
                 let operand = sum.and_then(|it| it.strip_prefix(" + ").or(it.strip_prefix(" ^ ")));
                 match operand {
-                    Some(operand) if super::frame::is_one_operand(operand) => this.line(format!("{name} {}= {operand};", &text[name.len() + 1..][..1])),
+                    Some(operand) if super::frame::is_one_operand(operand) => {
+                        this.line(format!("{name} {}= {operand};", &text[name.len() + 1..][..1]))
+                    }
                     _ => this.line(format!("{name} = {text};")),
                 }
                 Ok(())
@@ -179,12 +221,15 @@ impl<'a> Translator<'a> {
                     let item = Code { storage: Storage::Steady, ..this.pin(item, "item")? };
                     let (then, ()) = this.scoped(|this| set(this, item.clone()))?;
                     let old = Code { ty: this.types.get(slot), ..old.clone() };
-                    let (otherwise, ()) = this.scoped(|this| step(this, old, item).and_then(|it| set(this, it)))?;
+                    let (otherwise, ()) =
+                        this.scoped(|this| step(this, old, item).and_then(|it| set(this, it)))?;
                     this.branches(is_first, then, otherwise);
                     this.line(format!("{} = false;", is_first.text));
                 }
             }
-            visit.as_mut().map_or(Ok(()), |visit| visit(this, Code { ty: this.types.get(slot), ..old }))
+            visit
+                .as_mut()
+                .map_or(Ok(()), |visit| visit(this, Code { ty: this.types.get(slot), ..old }))
         });
         self.noting(written);
         if let Some(is_empty) = is_empty.filter(|_| must_have_items) {
@@ -194,7 +239,12 @@ impl<'a> Translator<'a> {
     }
 
     /// `sum`, `xor` or `prod`.
-    pub(super) fn total(&mut self, op: BinaryOp, source: &Arg<'a>, start: Option<Code>) -> Result<Code> {
+    pub(super) fn total(
+        &mut self,
+        op: BinaryOp,
+        source: &Arg<'a>,
+        start: Option<Code>,
+    ) -> Result<Code> {
         let mut source = source.clone();
         if !self.is_lazy_argument(&source) && start.is_none() && op != BinaryOp::Mul {
             let items = self.argument(&source).and_then(|it| self.unwrapped(it))?;
@@ -225,7 +275,9 @@ impl<'a> Translator<'a> {
         }
         let mut source = match &arguments.positional[..] {
             [source] if !source.is_starred() => source.clone(),
-            all if key.is_some() || all.iter().any(Arg::is_starred) => Arg::Code(self.display(Collection::Tuple, all)?),
+            all if key.is_some() || all.iter().any(Arg::is_starred) => {
+                Arg::Code(self.display(Collection::Tuple, all)?)
+            }
             all => return self.extreme_of(function, all),
         };
         if !self.is_lazy_argument(&source) {
@@ -233,11 +285,17 @@ impl<'a> Translator<'a> {
             let item = self.types.item(&items.ty);
             if key.is_none() && default.is_none() && self.is_plain_container(&items.ty) {
                 self.require_comparable(&item, true)?;
-                return self.loaded(format!("{function}_of({})", items.text), &item, Storage::Fresh);
+                return self.loaded(
+                    format!("{function}_of({})", items.text),
+                    &item,
+                    Storage::Fresh,
+                );
             }
             source = Arg::Code(self.pin(items, "items")?);
         }
-        let default = default.map(|it| self.argument(it).and_then(|it| self.pin(it, "otherwise"))).transpose()?;
+        let default = default
+            .map(|it| self.argument(it).and_then(|it| self.pin(it, "otherwise")))
+            .transpose()?;
         let (item_slot, key_slot) = (self.slot(13), self.slot(14));
         let best = self.declare("best", &self.types.get(item_slot), None);
         let best_key = key.map(|_| self.declare("best_key", &self.types.get(key_slot), None));
@@ -254,7 +312,8 @@ impl<'a> Translator<'a> {
             }
             let (old, _, new) = updates[updates.len() - 1].clone();
             let op = if function == "min" { CompareOp::Lt } else { CompareOp::Gt };
-            let test = this.short_circuit(false, found.negated(), |this| this.compare(op, new, old))?;
+            let test =
+                this.short_circuit(false, found.negated(), |this| this.compare(op, new, old))?;
             this.when(&test, |this| {
                 for (variable, _, value) in updates {
                     let text = this.stored(value, &variable.ty)?;
@@ -265,9 +324,14 @@ impl<'a> Translator<'a> {
             })
         });
         self.noting(written);
-        let best = &mut |this: &mut Self| Ok(Code { ty: this.settled(&this.types.get(item_slot))?, ..best.clone() });
+        let best = &mut |this: &mut Self| {
+            Ok(Code { ty: this.settled(&this.types.get(item_slot))?, ..best.clone() })
+        };
         let Some(default) = default else {
-            self.line(format!("if (!{}) fail(\"ValueError: {function}() of nothing\");", found.text));
+            self.line(format!(
+                "if (!{}) fail(\"ValueError: {function}() of nothing\");",
+                found.text
+            ));
             return best(self);
         };
         self.choice(found, best, &mut |_| Ok(default.clone()))
@@ -296,15 +360,21 @@ impl<'a> Translator<'a> {
         self.frame.hint = None;
         let mut items = self.sequence(source)?;
         let key = arguments.function("key");
-        let is_plain = key.is_none() && arguments.keyword("reverse").is_none_or(|it| matches!(it.kind(), Some(ExprKind::Bool(_))));
+        let is_plain = key.is_none()
+            && arguments
+                .keyword("reverse")
+                .is_none_or(|it| matches!(it.kind(), Some(ExprKind::Bool(_))));
         if !is_plain {
             items = self.pin(items, "items")?;
         }
-        let descends = arguments.keyword("reverse").map_or(Ok(Code::bool(false)), |it| self.argument(it))?;
+        let descends =
+            arguments.keyword("reverse").map_or(Ok(Code::bool(false)), |it| self.argument(it))?;
         let descends = self.truth(descends).map(|it| self.as_bool(it))?;
         let keys = match key {
             Some(key) => self.gather(|this, add| {
-                this.each(&Arg::Code(items.clone()), None, &mut |this, item| this.apply(key, vec![item]).and_then(|it| add(this, it)))
+                this.each(&Arg::Code(items.clone()), None, &mut |this, item| {
+                    this.apply(key, vec![item]).and_then(|it| add(this, it))
+                })
             })?,
             None => items.clone(),
         };
@@ -323,15 +393,22 @@ impl<'a> Translator<'a> {
             let default = default.map(|it| self.argument(it)).transpose()?;
             return match (&iterator.ty, default) {
                 (Type::Known(path), None) if path.starts_with("sys.stdin") => {
-                    let line = self.read(&format!("{path}.readline")).and_then(|it| self.spill(it, "line"))?;
-                    self.line(format!("if ({}) fail(\"StopIteration: the input ends too soon\");", line.member("empty()")));
+                    let line = self
+                        .read(&format!("{path}.readline"))
+                        .and_then(|it| self.spill(it, "line"))?;
+                    self.line(format!(
+                        "if ({}) fail(\"StopIteration: the input ends too soon\");",
+                        line.member("empty()")
+                    ));
                     Ok(line)
                 }
                 (Type::Iterator(_), None) => self.next_of(&iterator),
                 (Type::Iterator(_), Some(default)) => {
                     let default = self.pin(default, "otherwise")?;
                     let test = Code::new(iterator.member("has_next()"), Type::Bool);
-                    self.choice(test, &mut |this| this.next_of(&iterator), &mut |_| Ok(default.clone()))
+                    self.choice(test, &mut |this| this.next_of(&iterator), &mut |_| {
+                        Ok(default.clone())
+                    })
                 }
                 (ty, _) => Err(self.refusal(&format!("`next` of {}", ty.name()))),
             };
@@ -350,7 +427,9 @@ impl<'a> Translator<'a> {
                 Ok(())
             });
             this.noting(written);
-            this.frame.lines.extend(default.is_none().then(|| "fail(\"StopIteration: `next` finds no item\");".into()));
+            this.frame.lines.extend(
+                default.is_none().then(|| "fail(\"StopIteration: `next` finds no item\");".into()),
+            );
             Ok(())
         })?;
         Ok(Code { ty: self.settled(&self.types.get(slot))?, ..first })

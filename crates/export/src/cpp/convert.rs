@@ -11,9 +11,9 @@ use super::types::{Clash, Kind, Slot, Type};
 impl<'a> Translator<'a> {
     pub(super) fn clash(&self, clash: Clash) -> Error {
         match clash {
-            Clash::Kinds(a, b) => self.outline.error(self.at, format!(
-                "C++ needs one type here, but this may be {a} or {b}"
-            )),
+            Clash::Kinds(a, b) => self
+                .outline
+                .error(self.at, format!("C++ needs one type here, but this may be {a} or {b}")),
             Clash::TooDeep => self.refusal("data that nests without a bound"),
         }
         .with_help("keep each variable, item and result to one type, or use `--lang python`")
@@ -164,7 +164,11 @@ impl<'a> Translator<'a> {
             return Ok(code);
         }
         let is_place = matches!(code.storage, Storage::Fixed | Storage::Steady);
-        if !is_place || code.is_loose || code.ty.is_small() || !self.types.changes(&code.ty).is_empty() {
+        if !is_place
+            || code.is_loose
+            || code.ty.is_small()
+            || !self.types.changes(&code.ty).is_empty()
+        {
             return self.spill(code, name);
         }
         let text = self.watched_name(name, 1);
@@ -203,7 +207,11 @@ impl<'a> Translator<'a> {
         for (index, (lines, code, acts)) in all.into_iter().enumerate() {
             self.frame.lines.extend(lines);
             let must_wait = index < last_effect || acts && Some(index) < last_open;
-            codes.push(if must_wait && !is_steady(&code) { self.spill(code, "first")? } else { code });
+            codes.push(if must_wait && !is_steady(&code) {
+                self.spill(code, "first")?
+            } else {
+                code
+            });
         }
         Ok(codes)
     }
@@ -284,8 +292,11 @@ impl<'a> Translator<'a> {
         let (mut texts, mut converted) = (Vec::new(), Vec::new());
         let is_tuple = matches!(ty, Type::Tuple(items) if !self.types.is_array(items));
         for (index, part) in parts.into_iter().enumerate() {
-            let item =
-                if let Type::Tuple(items) = ty { items[index].clone() } else { self.types.item(ty) };
+            let item = if let Type::Tuple(items) = ty {
+                items[index].clone()
+            } else {
+                self.types.item(ty)
+            };
             self.types.alias(&item);
             let part = self.convert(part, &item)?;
             let is_plain_array = matches!(&item, Type::Tuple(all) if all.iter().all(Type::is_int));
@@ -316,7 +327,8 @@ impl<'a> Translator<'a> {
         }
         let spelled = self.types.spell(to);
         let made = |text: String| Code::new(text, to.clone());
-        let loose = |code: Code| Code { ty: to.clone(), is_loose: true, parts: Option::None, ..code };
+        let loose =
+            |code: Code| Code { ty: to.clone(), is_loose: true, parts: Option::None, ..code };
         Ok(match (&from, to) {
             (Move, Optional(_)) | (None, Optional(_)) => loose(code),
             (_, Move) => self.as_move(code)?,
@@ -325,7 +337,8 @@ impl<'a> Translator<'a> {
             }
             (Optional(_), Optional(held)) => {
                 let code = self.exact(&code);
-                let (code, result) = (self.pin(code, "maybe")?, self.declare("maybe", to, Option::None));
+                let (code, result) =
+                    (self.pin(code, "maybe")?, self.declare("maybe", to, Option::None));
                 self.when(&Code::new(code.member("has_value"), Bool), |this| {
                     let value = this.unwrapped(code.clone())?;
                     let value = this.convert(value, held).and_then(|it| this.stored(it, to))?;
@@ -336,7 +349,8 @@ impl<'a> Translator<'a> {
             }
             (_, Optional(held)) => {
                 let code = self.convert(code, held).map(|it| self.exact(&it))?;
-                let storage = if code.storage == Storage::Constant { code.storage } else { Storage::Fresh };
+                let storage =
+                    if code.storage == Storage::Constant { code.storage } else { Storage::Fresh };
                 let level = if self.types.is_shared(held) { Level::Atom } else { code.level };
                 loose(Code { storage, level, ..made(self.stored(code, held)?) })
             }
@@ -351,7 +365,9 @@ impl<'a> Translator<'a> {
                 Some(string) => Code { ty: to.clone(), ..Code::string(string) },
                 Option::None => made(format!("string(1, {})", code.text)),
             },
-            (Sequence(item), Sequence(_)) | (FrozenSet(item), FrozenSet(_)) if **item == Unknown => {
+            (Sequence(item), Sequence(_)) | (FrozenSet(item), FrozenSet(_))
+                if **item == Unknown =>
+            {
                 self.discard(code);
                 Code { storage: Storage::Constant, ..made(format!("{spelled}()")) }
             }
@@ -360,7 +376,8 @@ impl<'a> Translator<'a> {
                 self.written_out(parts, to)?
             }
             (Tuple(items), Sequence(item)) => {
-                let is_alike = items.iter().all(|it| self.types.spell(it) == self.types.spell(item));
+                let is_alike =
+                    items.iter().all(|it| self.types.spell(it) == self.types.spell(item));
                 if is_alike && code.parts.is_none() {
                     return Ok(made(format!("to_vector({})", code.text)));
                 }
@@ -379,7 +396,8 @@ impl<'a> Translator<'a> {
             (FrozenSet(own), FrozenSet(item)) => {
                 let (lines, name) = self.scoped(|this| {
                     let name = this.name("item");
-                    let own = Code { is_simple: true, ..this.loaded(name.clone(), own, Storage::Fixed)? };
+                    let own =
+                        Code { is_simple: true, ..this.loaded(name.clone(), own, Storage::Fixed)? };
                     let text = this.stored(own, item)?;
                     this.line(format!("return {text};"));
                     Ok(name)
@@ -398,9 +416,8 @@ impl<'a> Translator<'a> {
         Ok(match &code.ty {
             _ if code.int.is_some() => Code::bool(code.int != Some(0)),
             Type::Bool => code,
-            // The brackets keep compilers from warning of a product that is tested.
             Type::Int | Type::BoolOrInt | Type::Number if !code.is_loose => {
-                test(code.text, code.level)
+                Code { is_number_test: true, ..test(code.text, code.level) }
             }
             Type::Int | Type::BoolOrInt | Type::Float => {
                 test(format!("{} != 0", code.within(Level::Sum)), Level::Comparison)
@@ -412,8 +429,13 @@ impl<'a> Translator<'a> {
                     this.unwrapped(code).and_then(|it| this.truth(it))
                 })?
             }
-            Type::Tuple(_) | Type::Char | Type::Verdict | Type::Move | Type::Iterator(_)
-            | Type::Known(_) | Type::None => {
+            Type::Tuple(_)
+            | Type::Char
+            | Type::Verdict
+            | Type::Move
+            | Type::Iterator(_)
+            | Type::Known(_)
+            | Type::None => {
                 let truth = code.ty != Type::None;
                 self.discard(code);
                 Code::bool(truth)
@@ -424,10 +446,11 @@ impl<'a> Translator<'a> {
 
     /// A test as a C++ `bool`.
     pub(super) fn as_bool(&self, test: Code) -> Code {
-        let is_bool = test.level >= Level::Comparison && test.level < Level::Choice
-            || test.int.is_some()
-            || test.text.starts_with('!') && test.level == Level::Unary;
-        if is_bool { test } else { Code::new(format!("bool({})", test.text), Type::Bool) }
+        if test.is_number_test {
+            Code::new(format!("bool({})", test.text), Type::Bool)
+        } else {
+            test
+        }
     }
 
     /// `first and second`, or `first or second`, of two tests.
@@ -441,19 +464,28 @@ impl<'a> Translator<'a> {
             return if (known != 0) == is_and { second(self) } else { Ok(first) };
         }
         let name = self.name("holds");
-        let (mut lines, second) = self.scoped(second)?;
+        let (mut lines, second) = self.scoped_value(second)?;
         if lines.is_empty() {
             self.frame.scopes.last_mut().expect("a function has a scope").pop();
             let (symbol, level) = if is_and { ("&&", Level::And) } else { ("||", Level::Or) };
             let side = |it: &Code| match it.level == level {
                 true => it.text.clone(),
-                false => bracketed(&it.text, if it.level == Level::Bits { Level::Choice } else { it.level }, Level::Comparison),
+                false => bracketed(
+                    &it.text,
+                    if it.level == Level::Bits { Level::Choice } else { it.level },
+                    Level::Comparison,
+                ),
             };
-            return Ok(Code::new(format!("{} {symbol} {}", side(&first), side(&second)), Type::Bool).at(level));
+            return Ok(Code::new(
+                format!("{} {symbol} {}", side(&first), side(&second)),
+                Type::Bool,
+            )
+            .at(level));
         }
         self.line(format!("bool {name} = {};", self.as_bool(first).text));
         lines.push(format!("{name} = {};", self.as_bool(second).text));
-        let result = Code { is_simple: true, storage: Storage::Temporary, ..Code::new(name, Type::Bool) };
+        let result =
+            Code { is_simple: true, storage: Storage::Temporary, ..Code::new(name, Type::Bool) };
         self.branches(&if is_and { result.clone() } else { result.negated() }, lines, Vec::new());
         Ok(result)
     }

@@ -36,7 +36,9 @@ impl<'a> Translator<'a> {
 
     fn value_of(&mut self, expr: &'a Expr) -> Result<Code> {
         if let Some(path) = self.known(expr) {
-            return Ok(self.known_value(&path).unwrap_or(Code::constant("None", Type::Known(path))));
+            return Ok(self
+                .known_value(&path)
+                .unwrap_or(Code::constant("None", Type::Known(path))));
         } else if self.is_lazy(expr) {
             return self.lazy_value(expr);
         }
@@ -53,14 +55,18 @@ impl<'a> Translator<'a> {
                 Meaning::Variable(instance, index) => self.variable(instance, index, address(expr)),
                 _ => Err(self.refusal("a function as a value")),
             },
-            ExprKind::Joined(pieces) => self.operands(&Arg::all(pieces)).and_then(|it| self.concatenated(it)),
+            ExprKind::Joined(pieces) => {
+                self.operands(&Arg::all(pieces)).and_then(|it| self.concatenated(it))
+            }
             ExprKind::Formatted { value, conversion, specification } => {
                 self.formatted_field(value, *conversion, specification.as_deref())
             }
             ExprKind::Unary(UnaryOp::Not, operand) => Ok(self.condition(operand)?.negated()),
             ExprKind::Unary(op, operand) => self.expr(operand).and_then(|it| self.unary(*op, it)),
             ExprKind::Binary(op, parts) => match (&parts[0].kind, op) {
-                (ExprKind::Str(template), winnable_rules::ir::BinaryOp::Mod) => self.percent(template, &parts[1]),
+                (ExprKind::Str(template), winnable_rules::ir::BinaryOp::Mod) => {
+                    self.percent(template, &parts[1])
+                }
                 _ => self.pair(&Arg::all(&parts[..])).and_then(|[a, b]| self.binary(*op, a, b)),
             },
             ExprKind::Compare(first, rest) => self.comparisons(first, rest),
@@ -68,13 +74,19 @@ impl<'a> Translator<'a> {
             ExprKind::Or(operands) => self.either(false, operands),
             ExprKind::If(parts) => {
                 let test = self.lenient_condition(&parts[0]);
-                self.choice(test, &mut |this| this.expr(&parts[1]), &mut |this| this.expr(&parts[2]))
+                self.choice(test, &mut |this| this.expr(&parts[1]), &mut |this| {
+                    this.expr(&parts[2])
+                })
             }
             ExprKind::Display(kind, items) => self.display(*kind, &Arg::all(items)),
             ExprKind::Dict(entries) => self.dict_display(entries),
-            ExprKind::Comprehension(kind, item, clauses) => self.comprehension(*kind, item, clauses),
+            ExprKind::Comprehension(kind, item, clauses) => {
+                self.comprehension(*kind, item, clauses)
+            }
             ExprKind::Call(call) => self.call(&call.callee, &Arguments::of_call(call)),
-            ExprKind::Index(parts) => self.pair(&Arg::all(&parts[..])).and_then(|[a, b]| self.index(a, b)),
+            ExprKind::Index(parts) => {
+                self.pair(&Arg::all(&parts[..])).and_then(|[a, b]| self.index(a, b))
+            }
             ExprKind::Slice(parts) => self.slice(parts),
             ExprKind::Walrus(name, value) => {
                 let value = self.expr(value).and_then(|it| self.pin(it, "value"))?;
@@ -82,14 +94,18 @@ impl<'a> Translator<'a> {
                 self.assign_name(&name.text, expr, value.clone()).map(|()| value)
             }
             ExprKind::Starred(_) => Err(self.refusal("a `*` here")),
-            ExprKind::Lambda(..) | ExprKind::Attribute(..) => Err(self.refusal("a function as a value")),
+            ExprKind::Lambda(..) | ExprKind::Attribute(..) => {
+                Err(self.refusal("a function as a value"))
+            }
         }
     }
 
     pub(super) fn known_value(&self, path: &str) -> Option<Code> {
         const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";
         Some(match path {
-            "WIN" | "LOSS" | "DRAW" | "FIRST_WINS" | "SECOND_WINS" => Code::constant(path, Type::Verdict),
+            "WIN" | "LOSS" | "DRAW" | "FIRST_WINS" | "SECOND_WINS" => {
+                Code::constant(path, Type::Verdict)
+            }
             "math.inf" => float_constant(f64::INFINITY),
             "math.pi" => float_constant(std::f64::consts::PI),
             "math.e" => float_constant(std::f64::consts::E),
@@ -107,7 +123,8 @@ impl<'a> Translator<'a> {
         let outer = self.enter(expr.span, address(expr));
         let test = match &expr.kind {
             ExprKind::And(operands) | ExprKind::Or(operands) => {
-                let (is_and, first) = (matches!(expr.kind, ExprKind::And(_)), self.lenient_condition(&operands[0]));
+                let (is_and, first) =
+                    (matches!(expr.kind, ExprKind::And(_)), self.lenient_condition(&operands[0]));
                 operands[1..].iter().try_fold(first, |test, operand| {
                     self.short_circuit(is_and, test, |this| Ok(this.lenient_condition(operand)))
                 })
@@ -131,9 +148,12 @@ impl<'a> Translator<'a> {
             let second = this.either(is_and, &operands[1..])?;
             this.grow(rest, &second.ty).map(|_| second)
         };
-        let value = if first.ty == Type::Bool && matches!(self.types.get(rest), Type::Bool | Type::Unknown) {
-            let test = self.short_circuit(is_and, first, |this| second(this).and_then(|it| this.truth(it)));
-            test.or_else(|error| {
+        let value = if first.ty == Type::Bool
+            && matches!(self.types.get(rest), Type::Bool | Type::Unknown)
+        {
+            let test = self
+                .short_circuit(is_and, first, |this| second(this).and_then(|it| this.truth(it)));
+            test.map(|it| self.as_bool(it)).or_else(|error| {
                 self.errors.push(error);
                 Ok(Code::new("unknown", Type::Bool))
             })
@@ -150,22 +170,39 @@ impl<'a> Translator<'a> {
     }
 
     /// `then if test else otherwise`. A branch that cannot be translated yet is left out.
-    pub(super) fn choice(&mut self, test: Code, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) -> Result<Code> {
+    pub(super) fn choice(
+        &mut self,
+        test: Code,
+        then: Branch<'_, 'a>,
+        otherwise: Branch<'_, 'a>,
+    ) -> Result<Code> {
         if let Some(known) = test.int {
             return if known != 0 { then(self) } else { otherwise(self) };
         }
         let (slot, wanted) = (self.slot(21), self.hinted("chosen"));
         let name = self.watched_name(wanted, 1);
         let mut branch = |write: Branch<'_, 'a>| {
-            let written = self.scoped(|this| {
+            let written = self.scoped_value(|this| {
                 let value = write(this)?;
                 let ty = this.grow(slot, &value.ty)?;
                 let value = this.convert(value, &ty)?;
-                let is_plain = ty == Type::Int || ty == Type::BoolOrInt || ty.is_string() && ty != Type::Char;
-                let value = if is_plain && value.ty == ty && (value.int.is_some() || value.string.is_some()) { value } else { this.exact(&value) };
+                let is_plain =
+                    ty == Type::Int || ty == Type::BoolOrInt || ty.is_string() && ty != Type::Char;
+                let value = if is_plain
+                    && value.ty == ty
+                    && (value.int.is_some() || value.string.is_some())
+                {
+                    value
+                } else {
+                    this.exact(&value)
+                };
                 let level = if this.types.is_shared(&ty) { Level::Atom } else { value.level };
                 let (is_loose, stale_from) = (value.is_loose, value.stale_from);
-                Ok(Code { is_loose, stale_from, ..Code::new(this.stored(value, &ty)?, ty).at(level) })
+                Ok(Code {
+                    is_loose,
+                    stale_from,
+                    ..Code::new(this.stored(value, &ty)?, ty).at(level)
+                })
             });
             self.noting(written)
         };
@@ -178,16 +215,25 @@ impl<'a> Translator<'a> {
         let stale_from = a.stale_from.into_iter().chain(b.stale_from).min();
         if above.is_empty() && below.is_empty() {
             self.frame.scopes.last_mut().expect("a function has a scope").pop();
-            let condition = test.within(if test.level >= Level::Comparison { Level::Or } else { Level::Unary });
+            let condition =
+                test.within(if test.level >= Level::Comparison { Level::Or } else { Level::Unary });
             let text = format!("{condition} ? {} : {}", a.within(Level::Or), b.text);
             let is_loose = a.is_loose && b.is_loose;
-            return Ok(Code { is_loose, stale_from, ..self.held(text, Level::Choice, &ty, Storage::Fresh) });
+            return Ok(Code {
+                is_loose,
+                stale_from,
+                ..self.held(text, Level::Choice, &ty, Storage::Fresh)
+            });
         }
         self.line(super::frame::declaration(&self.types.spell(&ty), &name, &ty, None));
         above.push(format!("{name} = {};", a.text));
         below.push(format!("{name} = {};", b.text));
         self.branches(&test, above, below);
-        Ok(Code { is_simple: true, stale_from, ..self.held(name, Level::Atom, &ty, Storage::Temporary) })
+        Ok(Code {
+            is_simple: true,
+            stale_from,
+            ..self.held(name, Level::Atom, &ty, Storage::Temporary)
+        })
     }
 
     pub(super) fn index(&mut self, base: Code, index: Code) -> Result<Code> {
@@ -202,7 +248,8 @@ impl<'a> Translator<'a> {
                 if let Some(place) = index.int.filter(|place| (-length..length).contains(place)) {
                     return self.part(&base, place.rem_euclid(length) as usize);
                 }
-                let item = items.iter().try_fold(Type::Unknown, |all, item| self.join(&all, item))?;
+                let item =
+                    items.iter().try_fold(Type::Unknown, |all, item| self.join(&all, item))?;
                 if !items.iter().all(|it| self.types.spell(it) == self.types.spell(&item)) {
                     let items = self.convert(base, &Type::sequence(item))?;
                     return self.index(items, index);
@@ -211,12 +258,21 @@ impl<'a> Translator<'a> {
             }
             Type::Char | Type::Str | Type::Text => {
                 let text = self.string(base, true).map(|it| self.exact(&it))?;
-                return self.element(&text, format!("at({}, {})", text.text, index.text), &Type::Char);
+                return self.element(
+                    &text,
+                    format!("at({}, {})", text.text, index.text),
+                    &Type::Char,
+                );
             }
             Type::Bytes | Type::Range => {
-                return Ok(Code::new(format!("Int(at({}, {}))", self.exact(&base).text, index.text), Type::Int));
+                return Ok(Code::new(
+                    format!("Int(at({}, {}))", self.exact(&base).text, index.text),
+                    Type::Int,
+                ));
             }
-            Type::Sequence(_) | Type::Container(Kind::List | Kind::Deque, _) => self.types.item(&base.ty),
+            Type::Sequence(_) | Type::Container(Kind::List | Kind::Deque, _) => {
+                self.types.item(&base.ty)
+            }
             other => return Err(self.refusal(&format!("an index into {}", other.name()))),
         };
         self.indexed(&base, format!("at({}, {})", base.text, index.text), &item)
@@ -241,7 +297,9 @@ impl<'a> Translator<'a> {
                 return self.loaded(dict.member(&format!("get({key}, 0)")), &value, Storage::Fresh);
             }
             Type::Container(Kind::Dict, _) => "at",
-            _ if matches!(value, Type::Optional(_)) => return Err(self.refusal("`None` in a defaultdict")),
+            _ if matches!(value, Type::Optional(_)) => {
+                return Err(self.refusal("`None` in a defaultdict"));
+            }
             _ => {
                 self.note_change(&dict);
                 "setdefault"
@@ -265,7 +323,9 @@ impl<'a> Translator<'a> {
         let base = self.unwrapped(base)?;
         let is_list = base.ty.is_list();
         let items = match base.ty {
-            Type::Char | Type::Str | Type::Text | Type::Bytes => self.string(base, true).map(|it| self.exact(&it))?,
+            Type::Char | Type::Str | Type::Text | Type::Bytes => {
+                self.string(base, true).map(|it| self.exact(&it))?
+            }
             _ if is_list || base.ty.is_tuple() => self.sequence(&Arg::Code(base))?,
             _ => return Err(self.refusal(&format!("a slice of {}", base.ty.name()))),
         };
@@ -290,17 +350,25 @@ impl<'a> Translator<'a> {
                 return Err(self.refusal("a `*` in a set"));
             }
             let all = self.gather(|this, visit| this.each_argument(items, visit))?;
-            return if kind == Collection::List { self.into_container(Kind::List, all) } else { Ok(all) };
+            return if kind == Collection::List {
+                self.into_container(Kind::List, all)
+            } else {
+                Ok(all)
+            };
         }
         let mut parts = self.operands(items)?;
         let is_constant = parts.iter().all(|part| part.storage == Storage::Constant);
         if kind == Collection::Tuple {
             // A table's rows get one type, so that they can be indexed.
-            let is_table = parts.iter().all(|it| it.ty.is_tuple()) || parts.iter().all(|it| it.ty.is_string());
+            let is_table =
+                parts.iter().all(|it| it.ty.is_tuple()) || parts.iter().all(|it| it.ty.is_string());
             let mut rows = parts.iter().filter(|_| is_table && is_constant);
             let row = rows.try_fold(Type::Unknown, |all, it| self.types.join(&all, &it.ty).ok());
             if let Some(row) = row {
-                parts = parts.into_iter().map(|part| self.convert(part, &row)).collect::<Result<_>>()?;
+                parts = parts
+                    .into_iter()
+                    .map(|part| self.convert(part, &row))
+                    .collect::<Result<_>>()?;
             }
             return self.tuple(parts);
         }

@@ -11,7 +11,8 @@ use super::types::{Kind, Type};
 
 /// Takes the digits at the start of `text`.
 fn number(text: &mut &str) -> Option<u32> {
-    let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, rest) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     *text = rest;
     digits.parse().ok()
 }
@@ -27,7 +28,9 @@ impl<'a> Translator<'a> {
         let mut merged = Vec::<Code>::new();
         for piece in pieces.into_iter().filter(|it| it.string.as_deref() != Some("")) {
             match (merged.last().and_then(|it| it.string.clone()), &piece.string) {
-                (Some(before), Some(after)) => *merged.last_mut().expect("it has one") = Code::string(&(before + after)),
+                (Some(before), Some(after)) => {
+                    *merged.last_mut().expect("it has one") = Code::string(&(before + after))
+                }
                 _ => merged.push(piece),
             }
         }
@@ -37,7 +40,9 @@ impl<'a> Translator<'a> {
         match &mut merged[..] {
             [] => return Ok(Code::string("")),
             [only] => return self.string(only.clone(), false),
-            [first, ..] if needs_string => *first = self.string(first.clone(), false).map(|it| self.exact(&it))?,
+            [first, ..] if needs_string => {
+                *first = self.string(first.clone(), false).map(|it| self.exact(&it))?
+            }
             _ => {}
         }
         let texts: Vec<_> = merged.iter().map(|it| it.within(Level::Sum)).collect();
@@ -49,8 +54,12 @@ impl<'a> Translator<'a> {
         let call = |function: &str| Ok(Code::new(format!("{function}({})", value.text), Type::Str));
         match &value.ty {
             Type::Char | Type::Str | Type::Text if !is_repr => self.string(value, false),
-            Type::Char | Type::Str => Ok(Code::new(format!("quoted_text({})", self.string(value, true)?.text), Type::Str)),
-            Type::Int => value.int.map_or_else(|| call("str"), |int| Ok(Code::string(&int.to_string()))),
+            Type::Char | Type::Str => {
+                Ok(Code::new(format!("quoted_text({})", self.string(value, true)?.text), Type::Str))
+            }
+            Type::Int => {
+                value.int.map_or_else(|| call("str"), |int| Ok(Code::string(&int.to_string())))
+            }
             Type::Float => call("float_text"),
             Type::Number => call("number_text"),
             Type::None => {
@@ -82,13 +91,21 @@ impl<'a> Translator<'a> {
                 self.concatenated(pieces)
             }
             Type::Sequence(_) | Type::Container(Kind::List | Kind::Set, _) => {
-                let (ty, words) = (value.ty.clone(), self.declare("words", &Type::sequence(Type::Str), None));
-                self.each(&Arg::Code(value), None, &mut |this, item| this.text_of(item, true).and_then(|it| this.add(&words, it)))?;
+                let (ty, words) =
+                    (value.ty.clone(), self.declare("words", &Type::sequence(Type::Str), None));
+                self.each(&Arg::Code(value), None, &mut |this, item| {
+                    this.text_of(item, true).and_then(|it| this.add(&words, it))
+                })?;
                 let inside = format!("joined(\", \", {})", words.text);
                 let text = match ty {
-                    Type::Sequence(_) => format!("\"(\" + {inside} + (len({}) == 1 ? \",)\" : \")\")", words.text),
+                    Type::Sequence(_) => {
+                        format!("\"(\" + {inside} + (len({}) == 1 ? \",)\" : \")\")", words.text)
+                    }
                     _ if ty.is_list() => format!("\"[\" + {inside} + \"]\""),
-                    _ => format!("({} ? \"set()\" : \"{{\" + {inside} + \"}}\")", words.member("empty()")),
+                    _ => format!(
+                        "({} ? \"set()\" : \"{{\" + {inside} + \"}}\")",
+                        words.member("empty()")
+                    ),
                 };
                 Ok(Code::new(text, Type::Str).at(Level::Sum))
             }
@@ -99,13 +116,21 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn formatted_field(&mut self, value: &'a Expr, conversion: Option<Conversion>, specification: Option<&'a Expr>) -> Result<Code> {
+    pub(super) fn formatted_field(
+        &mut self,
+        value: &'a Expr,
+        conversion: Option<Conversion>,
+        specification: Option<&'a Expr>,
+    ) -> Result<Code> {
         let mut value = self.expr(value)?;
         if let Some(conversion) = conversion {
             value = self.text_of(value, conversion == Conversion::Repr)?;
         }
         let specification = specification.map_or(Ok(Code::string("")), |it| self.expr(it))?.string;
-        self.formatted(value, &specification.ok_or_else(|| self.refusal("a format that is not fixed"))?)
+        self.formatted(
+            value,
+            &specification.ok_or_else(|| self.refusal("a format that is not fixed"))?,
+        )
     }
 
     /// `format(value, specification)`.
@@ -117,22 +142,42 @@ impl<'a> Translator<'a> {
         let has_fill = rest.is_ascii() && rest.len() > 1 && "<>^=".contains(&rest[1..2]);
         let fill = has_fill.then(|| rest[..1].to_owned());
         rest = &rest[usize::from(has_fill)..];
-        let (side, zero, width) = (take(&mut rest, "<>^="), take(&mut rest, "0"), number(&mut rest));
+        let (side, zero, width) =
+            (take(&mut rest, "<>^="), take(&mut rest, "0"), number(&mut rest));
         let precision = take(&mut rest, ".").and_then(|_| number(&mut rest));
         let is_number = value.ty.is_number();
         let text = match (rest, precision) {
             ("" | "s", None) if value.ty.is_string() => self.string(value, true)?.text,
             ("" | "d", None) if value.ty.is_int() => format!("str({})", value.text),
             ("b" | "o" | "x", None) if value.ty.is_int() => {
-                format!("in_base({}, {})", value.text, [("b", 2), ("o", 8), ("x", 16)].iter().find(|it| it.0 == rest).map_or(0, |it| it.1))
+                format!(
+                    "in_base({}, {})",
+                    value.text,
+                    [("b", 2), ("o", 8), ("x", 16)]
+                        .iter()
+                        .find(|it| it.0 == rest)
+                        .map_or(0, |it| it.1)
+                )
             }
             ("f", None | Some(0..=100)) if is_number => {
-                format!("fixed_point({}, {})", self.float(value, false)?.text, precision.unwrap_or(6))
+                format!(
+                    "fixed_point({}, {})",
+                    self.float(value, false)?.text,
+                    precision.unwrap_or(6)
+                )
             }
             _ => return Err(self.refusal(&format!("the format `{specification}`"))),
         };
-        let Some(width) = width else { return Ok(Code { is_loose: !is_number, ..Code::new(text, Type::Str) }) };
-        let side = side.unwrap_or(if !is_number { '<' } else if zero.is_some() { '=' } else { '>' });
+        let Some(width) = width else {
+            return Ok(Code { is_loose: !is_number, ..Code::new(text, Type::Str) });
+        };
+        let side = side.unwrap_or(if !is_number {
+            '<'
+        } else if zero.is_some() {
+            '='
+        } else {
+            '>'
+        });
         let fill = Code::char(&fill.unwrap_or(if zero.is_some() { "0" } else { " " }.into())).text;
         Ok(Code::new(format!("padded({text}, {width}, '{side}', {fill})"), Type::Str))
     }
@@ -153,7 +198,8 @@ impl<'a> Translator<'a> {
             pieces.push(Code::string(before));
             rest = after;
             let (is_left, start) = (take(&mut rest, "-").is_some(), rest);
-            let size = &start[..start.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(start.len())];
+            let size = &start
+                [..start.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(start.len())];
             rest = &rest[size.len()..];
             let kind = take(&mut rest, "%sdirfx").ok_or_else(|| self.refusal("this `%` format"))?;
             if kind == '%' {
@@ -161,11 +207,20 @@ impl<'a> Translator<'a> {
                 continue;
             }
             let value = values.next().ok_or_else(|| self.refusal("a `%` with too few values"))?;
-            let size = if is_left || "sr".contains(kind) { size.trim_start_matches('0') } else { size };
-            let side = if is_left { "<" } else if size.starts_with('0') || size.is_empty() { "" } else { ">" };
+            let size =
+                if is_left || "sr".contains(kind) { size.trim_start_matches('0') } else { size };
+            let side = if is_left {
+                "<"
+            } else if size.starts_with('0') || size.is_empty() {
+                ""
+            } else {
+                ">"
+            };
             let (value, kind) = match kind {
                 's' | 'r' => (self.text_of(value, kind == 'r')?, String::new()),
-                'd' | 'i' if value.ty.is_number() => (self.on_values("int", vec![value])?, "d".into()),
+                'd' | 'i' if value.ty.is_number() => {
+                    (self.on_values("int", vec![value])?, "d".into())
+                }
                 _ => (value, kind.into()),
             };
             pieces.push(self.formatted(value, &format!("{side}{size}{kind}"))?);
@@ -178,9 +233,14 @@ impl<'a> Translator<'a> {
     }
 
     /// `template.format(…)`.
-    pub(super) fn format_method(&mut self, template: &str, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn format_method(
+        &mut self,
+        template: &str,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         let values = self.plain_values(arguments)?;
-        let values = values.into_iter().map(|it| self.pin(it, "value")).collect::<Result<Vec<_>>>()?;
+        let values =
+            values.into_iter().map(|it| self.pin(it, "value")).collect::<Result<Vec<_>>>()?;
         let (mut pieces, mut rest, mut next) = (Vec::new(), template, 0..);
         while let Some(place) = rest.find(['{', '}']) {
             let (brace, after) = rest[place..].split_at(1);
@@ -193,8 +253,10 @@ impl<'a> Translator<'a> {
             let field = after.split_once('}').filter(|_| brace == "{");
             let (field, after) = field.ok_or_else(|| self.refusal("this format"))?;
             let (name, specification) = field.split_once(':').unwrap_or((field, ""));
-            let index: Option<usize> = if name.is_empty() { next.next() } else { name.parse().ok() };
-            let value = index.and_then(|it| values.get(it)).ok_or_else(|| self.refusal("this format"))?;
+            let index: Option<usize> =
+                if name.is_empty() { next.next() } else { name.parse().ok() };
+            let value =
+                index.and_then(|it| values.get(it)).ok_or_else(|| self.refusal("this format"))?;
             pieces.push(self.formatted(value.clone(), specification)?);
             rest = after;
         }

@@ -67,7 +67,11 @@ pub(super) struct OpenStatement {
 pub(super) enum Construct {
     Loop,
     /// The body of a loop over a generator, with the jumps that leave it.
-    Callback { jumps: Vec<Jump>, which: String, answer: String },
+    Callback {
+        jumps: Vec<Jump>,
+        which: String,
+        answer: String,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,9 +141,26 @@ impl<'a> Translator<'a> {
         Ok((lines, value?))
     }
 
+    /// The same, where the value's text is yet to be written at the end of the lines.
+    pub(super) fn scoped_value(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<Code>,
+    ) -> Result<(Vec<String>, Code)> {
+        self.scoped(|this| {
+            let value = write(this)?;
+            let declared = this.frame.scopes.last_mut().expect("it is open");
+            declared.retain(|it| !words(&value.text).any(|word| word == it.name));
+            Ok(value)
+        })
+    }
+
     pub(super) fn braces(&mut self, header: &str, body: Vec<String>) {
         match &body[..] {
-            [line] if header.len() + line.len() < 90 && is_plain(line) && header.ends_with(')') => {
+            [line]
+                if (header.len() + line.len() < 90 || line == "return true;")
+                    && is_plain(line)
+                    && header.ends_with(')') =>
+            {
                 self.line(format!("{header} {line}"));
             }
             _ => {
@@ -192,7 +213,10 @@ impl<'a> Translator<'a> {
     }
 
     /// Writes a call of a generator. `write` returns the call as far as the callback's parameters.
-    pub(super) fn callback(&mut self, write: impl FnOnce(&mut Self) -> Result<String>) -> Result<()> {
+    pub(super) fn callback(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<String>,
+    ) -> Result<()> {
         let (which, answer) = (self.name("leaving"), self.name("answer"));
         let (own_which, own_answer) = (which.clone(), answer.clone());
         self.frame.nest.push(Construct::Callback { jumps: Vec::new(), which, answer });
@@ -292,7 +316,8 @@ impl<'a> Translator<'a> {
     /// A C++ name that hides no other, for the present scope.
     pub(super) fn name(&mut self, wanted: &str) -> String {
         let scopes = &self.frame.scopes;
-        let name = self.names.local(wanted, |name| scopes.iter().flatten().any(|it| it.name == name));
+        let name =
+            self.names.local(wanted, |name| scopes.iter().flatten().any(|it| it.name == name));
         let declared = Declared { name: name.clone(), reusable: None, mentions: 0 };
         self.frame.scopes.last_mut().expect("a function has a scope").push(declared);
         name

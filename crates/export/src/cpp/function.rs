@@ -87,28 +87,44 @@ pub(super) fn definition(signature: &str, body: Vec<String>) -> String {
 
 impl<'a> Translator<'a> {
     /// The lines of some code between the solver and the rules.
-    pub(super) fn in_glue(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<String>> {
+    pub(super) fn in_glue(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Vec<String>> {
         self.instances[GLUE].world = if self.in_main { World::Main } else { World::Rules };
-        let outer = std::mem::replace(&mut self.frame, Frame { instance: GLUE, ..Frame::default() });
+        let outer =
+            std::mem::replace(&mut self.frame, Frame { instance: GLUE, ..Frame::default() });
         let lines = self.scoped(|this| {
-            ["state", "value", "visit", "move", "found", "target"].map(|name| this.name(name));
+            for taken in ["state", "value", "visit"] {
+                this.name(taken);
+            }
             write(this)
         });
         self.frame = outer;
         Ok(lines?.0)
     }
 
-    pub(super) fn call_function(&mut self, callee: Callee<'a>, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn call_function(
+        &mut self,
+        callee: Callee<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         let world = self.instances[self.frame.instance].world;
         self.call_in(world, callee, arguments)
     }
 
-    pub(super) fn call_in(&mut self, world: World, callee: Callee<'a>, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn call_in(
+        &mut self,
+        world: World,
+        callee: Callee<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         let values = self.bind_arguments(callee, arguments)?;
         let stale_from = values.iter().filter_map(|value| value.stale_from).min();
         let (instance, name, texts) = self.prepare_call(world, callee, values, false)?;
         self.effect(self.instances[instance].effects, true);
-        let (text, ty) = (format!("{name}({})", texts.join(", ")), self.types.get(Slot::Result(instance)));
+        let (text, ty) =
+            (format!("{name}({})", texts.join(", ")), self.types.get(Slot::Result(instance)));
         if let Type::None | Type::Known(_) = ty {
             self.line(format!("{text};"));
             return Ok(Code::constant("None", ty));
@@ -146,9 +162,15 @@ impl<'a> Translator<'a> {
     }
 
     /// The value of each parameter.
-    fn bind_arguments(&mut self, callee: Callee<'a>, arguments: &Arguments<'a>) -> Result<Vec<Code>> {
+    fn bind_arguments(
+        &mut self,
+        callee: Callee<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Result<Vec<Code>> {
         let (name, parameters) = (&callee.def.name.text, &callee.def.parameters);
-        let mistake = |this: &Self| this.outline.error(this.at, format!("these arguments do not fit `{name}`"));
+        let mistake = |this: &Self| {
+            this.outline.error(this.at, format!("these arguments do not fit `{name}`"))
+        };
         let plain = parameters.iter().take_while(|it| it.passing == Passing::Positional).count();
         let has_rest = parameters.iter().any(|it| it.passing == Passing::Rest);
         let (positional, rest) = arguments.positional.split_at(match has_rest {
@@ -159,11 +181,12 @@ impl<'a> Translator<'a> {
             return Err(self.refusal("a `*` that fills named parameters and `*` too"));
         }
         let given = positional.len() + usize::from(has_rest);
-        let mut values = self.in_order(given + arguments.keywords.len(), |this, index| match index {
-            _ if index >= given => this.argument(&arguments.keywords[index - given].1),
-            _ if index == positional.len() => this.display(Collection::Tuple, rest),
-            _ => this.argument(&positional[index].unstarred()),
-        })?;
+        let mut values =
+            self.in_order(given + arguments.keywords.len(), |this, index| match index {
+                _ if index >= given => this.argument(&arguments.keywords[index - given].1),
+                _ if index == positional.len() => this.display(Collection::Tuple, rest),
+                _ => this.argument(&positional[index].unstarred()),
+            })?;
         let mut slots: Vec<Option<Code>> = vec![None; parameters.len()];
         for ((keyword, _), value) in arguments.keywords.iter().zip(values.split_off(given)) {
             let index = parameters.iter().position(|it| it.name.text == *keyword);
@@ -183,10 +206,12 @@ impl<'a> Translator<'a> {
             let default = parameter.default.as_ref();
             match (slot, default, default.and_then(|it| it.as_name())) {
                 (Some(value), ..) => Ok(value),
-                (_, Some(default), Some(hidden)) => match self.meaning_from(callee.parent, hidden, default.span)? {
-                    Meaning::Variable(instance, index) => self.variable(instance, index, 0),
-                    _ => Err(self.pending()),
-                },
+                (_, Some(default), Some(hidden)) => {
+                    match self.meaning_from(callee.parent, hidden, default.span)? {
+                        Meaning::Variable(instance, index) => self.variable(instance, index, 0),
+                        _ => Err(self.pending()),
+                    }
+                }
                 (_, Some(default), None) => self.expr(default),
                 _ => Err(mistake(self)),
             }
@@ -195,7 +220,12 @@ impl<'a> Translator<'a> {
     }
 
     /// Replaces each starred argument by its items, so that there are `count` in all if that is known.
-    pub(super) fn spread(&mut self, arguments: &[Arg<'a>], values: Vec<Code>, count: Option<usize>) -> Result<Vec<Code>> {
+    pub(super) fn spread(
+        &mut self,
+        arguments: &[Arg<'a>],
+        values: Vec<Code>,
+        count: Option<usize>,
+    ) -> Result<Vec<Code>> {
         let stars = arguments.iter().filter(|it| it.is_starred()).count();
         let mut all = Vec::new();
         for (argument, value) in arguments.iter().zip(values) {
@@ -205,7 +235,9 @@ impl<'a> Translator<'a> {
                     continue;
                 }
                 (Type::Tuple(items), _) => items.len(),
-                (_, Some(count)) if stars == 1 && count >= arguments.len() => count + 1 - arguments.len(),
+                (_, Some(count)) if stars == 1 && count >= arguments.len() => {
+                    count + 1 - arguments.len()
+                }
                 _ => return Err(self.refusal("a `*` of unknown length here")),
             };
             all.extend(self.parts(value, length)?);
@@ -238,14 +270,21 @@ impl<'a> Translator<'a> {
         }
         let captures = self.instances[instance].captures.clone();
         self.frame.reads.extend(&captures);
-        let locals: Vec<_> = captures.into_iter().map(|(owner, index)| self.local(owner, index)).collect();
+        let locals: Vec<_> =
+            captures.into_iter().map(|(owner, index)| self.local(owner, index)).collect();
         for local in locals {
             texts.push(local?.name);
         }
         Ok((instance, self.function_name(instance), texts))
     }
 
-    fn instance(&mut self, world: World, callee: Callee<'a>, values: &[Code], is_moves: bool) -> Result<usize> {
+    fn instance(
+        &mut self,
+        world: World,
+        callee: Callee<'a>,
+        values: &[Code],
+        is_moves: bool,
+    ) -> Result<usize> {
         let Callee { def, parent } = callee;
         let world = match parent {
             Some(parent) => self.instances[parent].world,
@@ -257,7 +296,9 @@ impl<'a> Translator<'a> {
             let it = &self.instances[*index];
             let takes = |(slot, value): (Slot, &Code)| match (self.types.get(slot), &value.ty) {
                 (own, ty) if is_exact => own == self.types.canonical(ty),
-                (own, ty) if own.is_number() && ty.is_number() => own == *ty || !(own.is_plain_number() && ty.is_plain_number()),
+                (own, ty) if own.is_number() && ty.is_number() => {
+                    own == *ty || !(own.is_plain_number() && ty.is_plain_number())
+                }
                 (own, ty) => self.types.can_join(&own, ty),
             };
             it.def.is_some_and(|own| std::ptr::eq(own, def))
@@ -269,7 +310,8 @@ impl<'a> Translator<'a> {
         } else if self.instances.len() >= MAX_INSTANCES {
             return Err(self.refusal("a function that is called with ever new types"));
         }
-        let scope = self.scopes.entry(address(def)).or_insert_with(|| Rc::new(Scope::of_function(def)));
+        let scope =
+            self.scopes.entry(address(def)).or_insert_with(|| Rc::new(Scope::of_function(def)));
         self.instances.push(Instance {
             def: Some(def),
             parent,
@@ -316,16 +358,19 @@ impl<'a> Translator<'a> {
             let is_changed = !self.types.changes(&ty).is_empty() && !self.types.is_shared(&ty);
             match () {
                 _ if owner != instance => self.types.spell(&ty) + "&",
-                _ if variable.definitions > 1 || variable.is_captured || is_changed => self.types.spell(&ty),
+                _ if variable.definitions > 1 || variable.is_captured || is_changed => {
+                    self.types.spell(&ty)
+                }
                 _ => self.parameter_type(&ty),
             }
         };
         let mut types: Vec<_> = self.parameters(instance).into_iter().map(spell).collect();
         let (head, visitor) = match result {
             _ if is_moves => ("template <class Visit> bool".into(), Some("Visit&".into())),
-            _ if yields => {
-                ("bool".into(), Some(format!("const function<bool({})>&", self.parameter_type(&result))))
-            }
+            _ if yields => (
+                "bool".into(),
+                Some(format!("const function<bool({})>&", self.parameter_type(&result))),
+            ),
             Type::None | Type::Unknown | Type::Known(_) => ("void".into(), None),
             _ => (self.types.spell(&result), None),
         };
@@ -343,7 +388,8 @@ impl<'a> Translator<'a> {
         let (at, site) = self.enter(def.name.span, address(def));
         let written = self.scoped(|this| this.function_body(def));
         if let Some((body, mut names)) = self.noting(written) {
-            let is_used = |name: &String| body.iter().flat_map(|line| words(line)).any(|it| it == name);
+            let is_used =
+                |name: &String| body.iter().flat_map(|line| words(line)).any(|it| it == name);
             names.iter_mut().filter(|name| !is_used(name)).for_each(String::clear);
             let mut text = definition(&self.signature(instance, Some(&names)), body);
             text.insert_str(1, &self.comment_of(def));
@@ -359,7 +405,9 @@ impl<'a> Translator<'a> {
 
     fn comment_of(&self, def: &Def) -> String {
         let shortcut = self.outline.shortcuts.iter().find(|it| it.0.value == def.name.text);
-        let line = self.outline.source.text()[..def.name.span.start as usize].rfind('\n').map_or(0, |it| it + 1);
+        let line = self.outline.source.text()[..def.name.span.start as usize]
+            .rfind('\n')
+            .map_or(0, |it| it + 1);
         let span = winnable_rules::ir::Span { start: line as u32, ..def.name.span };
         let mut lines = self.outline.comments_above(span);
         let head = self.outline.text(span).len() + line;
@@ -378,7 +426,9 @@ impl<'a> Translator<'a> {
         let mut names = Vec::new();
         for (owner, index) in self.parameters(instance) {
             let name = self.name(&self.instances[owner].scope.variables[index].name.clone());
-            self.frame.locals.insert((owner, index), Local { name: name.clone(), ..Local::default() });
+            self.frame
+                .locals
+                .insert((owner, index), Local { name: name.clone(), ..Local::default() });
             names.push(name);
         }
         if def.cached {
@@ -411,14 +461,19 @@ impl<'a> Translator<'a> {
     fn look_up_cache(&mut self, def: &'a Def) -> Result<()> {
         let instance = self.frame.instance;
         let own = self.parameters(instance).into_iter().take(def.parameters.len());
-        let mut parts = own.map(|(owner, index)| self.variable(owner, index, 0)).collect::<Result<Vec<_>>>()?;
+        let mut parts =
+            own.map(|(owner, index)| self.variable(owner, index, 0)).collect::<Result<Vec<_>>>()?;
         let key = if parts.len() == 1 { parts.remove(0) } else { self.tuple(parts)? };
         self.require_hashable(&key.ty)?;
         self.grow(Slot::Temporary((instance, 0, 0)), &key.ty)?;
         let (key, cache) = (self.spill(key, "key")?, self.cache_name(instance));
         let (number, result) = (self.name("number"), self.types.get(Slot::Result(instance)));
         self.types.alias(&result);
-        let value = if self.returned_type().is_some() { format!(" {cache}.entries[{number} - 1].second") } else { String::new() };
+        let value = if self.returned_type().is_some() {
+            format!(" {cache}.entries[{number} - 1].second")
+        } else {
+            String::new()
+        };
         self.line(format!("if (size_t {number} = {cache}.number_of({})) return{value};", key.text));
         self.frame.cached = Some((cache, key.text));
         Ok(())

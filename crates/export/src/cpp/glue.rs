@@ -34,9 +34,14 @@ impl<'a> Translator<'a> {
             ("known_outcome", "knows_outcome", Self::known_outcome),
         ];
         let mut glue = Glue::new();
-        for (name, _, write) in parts.into_iter().filter(|it| self.outline.needs(it.1) == Some(true)) {
+        for (name, _, write) in
+            parts.into_iter().filter(|it| self.outline.needs(it.1) == Some(true))
+        {
             let lines = self.in_glue(write);
-            glue.push((name, indented(self.noting(lines).unwrap_or_default()).collect::<Vec<_>>().join("\n")));
+            glue.push((
+                name,
+                indented(self.noting(lines).unwrap_or_default()).collect::<Vec<_>>().join("\n"),
+            ));
         }
         glue
     }
@@ -62,7 +67,10 @@ impl<'a> Translator<'a> {
 
     fn position(&self) -> Result<Code> {
         let text = if self.outline.game.sided { "get<0>(state)" } else { "state" };
-        Ok(Code { is_simple: true, ..self.loaded(text.into(), &self.position_type(), Storage::Fixed)? })
+        Ok(Code {
+            is_simple: true,
+            ..self.loaded(text.into(), &self.position_type(), Storage::Fixed)?
+        })
     }
 
     /// The arguments of a function of the position in `state`.
@@ -113,7 +121,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Returns whether some position may be left.
-    fn try_shortcuts(&mut self, shortcuts: &[Shortcut], value: fn(&mut Self, Code) -> Result<String>) -> Result<bool> {
+    fn try_shortcuts(
+        &mut self,
+        shortcuts: &[Shortcut],
+        value: fn(&mut Self, Code) -> Result<String>,
+    ) -> Result<bool> {
         for shortcut in shortcuts {
             let answer = |this: &mut Self| {
                 let value = this.of_position(&shortcut.value).and_then(|it| value(this, it));
@@ -152,7 +164,8 @@ impl<'a> Translator<'a> {
     /// The ints of a position, if it has nothing else and always as many.
     fn coordinates(&self, value: Code, all: &mut Vec<String>) -> Option<()> {
         match &value.ty {
-            Type::Tuple(items) => (0..items.len()).try_for_each(|it| self.coordinates(self.part(&value, it).ok()?, all)),
+            Type::Tuple(items) => (0..items.len())
+                .try_for_each(|it| self.coordinates(self.part(&value, it).ok()?, all)),
             ty => ty.is_int().then(|| all.push(value.text)),
         }
     }
@@ -179,7 +192,8 @@ impl<'a> Translator<'a> {
             return Default::default();
         }
         let (game, ty, mut point) = (&self.outline.game, self.position_type(), Vec::new());
-        let is_dense = self.position().ok().and_then(|it| self.coordinates(it, &mut point)).is_some();
+        let is_dense =
+            self.position().ok().and_then(|it| self.coordinates(it, &mut point)).is_some();
         let mut state = self.position_from_point(&ty, &mut (0..));
         if game.sided {
             state = format!("State({state}, point[{}])", point.len());
@@ -198,11 +212,13 @@ impl<'a> Translator<'a> {
         };
         let either = |part: &str, a: &str, b: &str| if holds(part) { a } else { b }.to_owned();
         let to = either("rich", "move.to", "move");
-        let settled = [(holds("knows_outcome") && !game.scoring, "is_known"), (holds("ends"), "is_over")];
-        let settled: Vec<_> = settled.iter().filter(|it| it.0).map(|it| format!("{}(state, value)", it.1)).collect();
+        let settled =
+            [(holds("knows_outcome") && !game.scoring, "is_known"), (holds("ends"), "is_over")];
+        let settled: Vec<_> =
+            settled.iter().filter(|it| it.0).map(|it| format!("{}(state, value)", it.1)).collect();
         let never = "(void)state, (void)value, false";
         let (label, shown) = (self.types.spell(&self.types.get(Slot::Label)), self.shown_type());
-        let target = if game.splits { "vector<Position>" } else { "State" };
+        let target = if game.splits { "vector<Position>" } else { "Position" };
         let identity = either("labels", &format!("tuple<Maybe<{label}>, {target}>"), target);
         let show = match shown {
             _ if game.labels && label == self.types.spell(&ty) && !game.splits => {
@@ -218,8 +234,22 @@ impl<'a> Translator<'a> {
             ("after", either("sided", "after(state, move)", &to)),
             ("passes", either("repeats", "!move.is_again", "1")),
             ("reply", either("repeats", "move.is_again ? reply : -reply", "-reply")),
-            ("stuck", if game.scoring { "0".into() } else { either("misere", "(is_misere() ? WIN : LOSS)", "LOSS") }),
-            ("arc", if game.scoring { "move.points".into() } else { either("repeats", "move.is_again", "false") }),
+            (
+                "stuck",
+                if game.scoring {
+                    "0".into()
+                } else {
+                    either("misere", "(is_misere() ? WIN : LOSS)", "LOSS")
+                },
+            ),
+            (
+                "arc",
+                if game.scoring {
+                    "move.points".into()
+                } else {
+                    either("repeats", "move.is_again", "false")
+                },
+            ),
             ("is_settled", if settled.is_empty() { never.into() } else { settled.join(" || ") }),
             ("is_outcome_known", either("knows_outcome", "known_outcome(state, value)", never)),
             ("is_grundy_known", either("knows_grundy", "known_grundy(state, value)", never)),
@@ -236,7 +266,10 @@ impl<'a> Translator<'a> {
         values.extend(glue.iter().cloned());
         ["types", "solver"].map(|section| {
             let is_section = |part: &str| matches!(part, "types" | "solver");
-            fill(&SOLVER.select(|part| if is_section(part) { part == section } else { holds(part) }), &values)
+            fill(
+                &SOLVER.select(|part| if is_section(part) { part == section } else { holds(part) }),
+                &values,
+            )
         })
     }
 
@@ -246,7 +279,8 @@ impl<'a> Translator<'a> {
             return String::new();
         }
         let mut text = String::from("\nInt constants_version;\n");
-        let (mut parameters, mut tests, mut body, mut names) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut parameters, mut tests, mut body, mut names) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (index, (name, _)) in self.outline.given.iter().enumerate() {
             let (ty, given) = (self.types.get(Slot::Given(index)), self.given_name(index));
             let new = self.names.global(Global::Extra("new", index), &format!("new_{name}"));
@@ -256,8 +290,15 @@ impl<'a> Translator<'a> {
             body.push(format!("{given} = {new};"));
             names.push(given);
         }
-        body.insert(0, format!("if (constants_version && {}) return constants_version;", tests.join(" && ")));
-        let action = if self.keeps_tables() { format!("switch_to({{{}}})", names.join(", ")) } else { "forget()".into() };
+        body.insert(
+            0,
+            format!("if (constants_version && {}) return constants_version;", tests.join(" && ")),
+        );
+        let action = if self.keeps_tables() {
+            format!("switch_to({{{}}})", names.join(", "))
+        } else {
+            "forget()".into()
+        };
         for kind in ["outcome", "grundy", "score"] {
             let is_searched = self.outline.needs(&format!("searches_{kind}")) == Some(true);
             body.extend(is_searched.then(|| format!("{kind}_search.{action};")));

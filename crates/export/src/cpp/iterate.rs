@@ -107,14 +107,19 @@ impl<'a> Translator<'a> {
         if let (ExprKind::Call(call), Some("range")) = (&expr.kind, path.as_deref()) {
             let bounds = self.range_bounds(&Arguments::of_call(call))?.map(|it| it.text);
             return Ok(Code::new(format!("Range({})", bounds.join(", ")), Type::Range));
-        } else if self.view(expr).is_some() || matches!(path.as_deref(), Some("itertools.count" | "itertools.cycle")) {
-            return Err(self.refusal("this, as a value,").with_help("loop over it, or use `--lang python`"));
+        } else if self.view(expr).is_some()
+            || matches!(path.as_deref(), Some("itertools.count" | "itertools.cycle"))
+        {
+            return Err(self
+                .refusal("this, as a value,")
+                .with_help("loop over it, or use `--lang python`"));
         }
         let outer = self.frame.lazy.replace((self.frame.nest.len(), Effects::default()));
         let first_read = self.frame.reads.len();
         self.frame.hint = None;
         let items = self.sequence(&Arg::Expr(expr));
-        let effects = std::mem::replace(&mut self.frame.lazy, outer).map(|it| it.1).unwrap_or_default();
+        let effects =
+            std::mem::replace(&mut self.frame.lazy, outer).map(|it| it.1).unwrap_or_default();
         let items = items?;
         if effects.acts {
             return Err(self
@@ -126,15 +131,26 @@ impl<'a> Translator<'a> {
         let changes = reads.into_iter().flat_map(|read| self.changes_of(read, expr.span.end));
         let stale_from = changes.filter(|&place| place >= expr.span.end).min();
         let ty = Type::Iterator(Box::new(self.types.item(&items.ty)));
-        Ok(Code { stale_from, ..Code::new(format!("{}({})", self.types.spell(&ty), items.text), ty) })
+        Ok(Code {
+            stale_from,
+            ..Code::new(format!("{}({})", self.types.spell(&ty), items.text), ty)
+        })
     }
 
-    pub(super) fn each(&mut self, source: &Arg<'a>, hint: Hint<'a>, visit: Visit<'_, 'a>) -> Result<()> {
+    pub(super) fn each(
+        &mut self,
+        source: &Arg<'a>,
+        hint: Hint<'a>,
+        visit: Visit<'_, 'a>,
+    ) -> Result<()> {
         let outside = (self.frame.bindings.clone(), self.at, self.site);
         // The consumer does not see the variables of the source's comprehensions.
         let visit: Visit = &mut |this, item| {
             let bindings = std::mem::replace(&mut this.frame.bindings, outside.0.clone());
-            let inside = (std::mem::replace(&mut this.at, outside.1), std::mem::replace(&mut this.site, outside.2));
+            let inside = (
+                std::mem::replace(&mut this.at, outside.1),
+                std::mem::replace(&mut this.site, outside.2),
+            );
             let done = visit(this, item);
             (this.frame.bindings, (this.at, this.site)) = (bindings, inside);
             done
@@ -152,9 +168,8 @@ impl<'a> Translator<'a> {
 
     fn each_of(&mut self, expr: &'a Expr, hint: Hint<'a>, visit: Visit<'_, 'a>) -> Result<()> {
         match &expr.kind {
-            ExprKind::Comprehension(Collection::Generator, item, clauses) => {
-                self.clauses(clauses, &mut |this| this.expr(item).and_then(|item| visit(this, item)))
-            }
+            ExprKind::Comprehension(Collection::Generator, item, clauses) => self
+                .clauses(clauses, &mut |this| this.expr(item).and_then(|item| visit(this, item))),
             ExprKind::Call(call) if self.is_lazy(expr) => {
                 let arguments = Arguments::of_call(call);
                 if let Some((dict, method)) = self.view(expr) {
@@ -172,7 +187,13 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn each_in_view(&mut self, dict: Code, method: &str, hint: Hint<'a>, visit: Visit<'_, 'a>) -> Result<()> {
+    fn each_in_view(
+        &mut self,
+        dict: Code,
+        method: &str,
+        hint: Hint<'a>,
+        visit: Visit<'_, 'a>,
+    ) -> Result<()> {
         if !dict.ty.is_dict() {
             return Err(self.refusal(&format!("`{method}` of {}", dict.ty.name())));
         } else if let Some(callee) = self.library_function(&format!("counter.{method}")) {
@@ -187,7 +208,11 @@ impl<'a> Translator<'a> {
         })
     }
 
-    pub(super) fn clauses(&mut self, clauses: &'a [Clause], leaf: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn clauses(
+        &mut self,
+        clauses: &'a [Clause],
+        leaf: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let Some((clause, later)) = clauses.split_first() else { return leaf(self) };
         self.each(&Arg::Expr(&clause.iterable), Some(&clause.target), &mut |this, item| {
             this.bind(&clause.target, item)?;
@@ -202,7 +227,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Visits plain arguments, and the items of starred ones. The consumer is written for each.
-    pub(super) fn each_argument(&mut self, arguments: &[Arg<'a>], visit: Visit<'_, 'a>) -> Result<()> {
+    pub(super) fn each_argument(
+        &mut self,
+        arguments: &[Arg<'a>],
+        visit: Visit<'_, 'a>,
+    ) -> Result<()> {
         arguments.iter().try_for_each(|argument| match argument.is_starred() {
             true => self.each(&argument.unstarred(), None, visit),
             false => self.argument(argument).and_then(|value| visit(self, value)),
@@ -228,7 +257,12 @@ impl<'a> Translator<'a> {
     /// The variable of a counting loop.
     pub(super) fn counter(&mut self, name: &str) -> Code {
         let name = self.name(name);
-        Code { is_simple: true, is_item: true, storage: Storage::Fixed, ..Code::new(name, Type::Int) }
+        Code {
+            is_simple: true,
+            is_item: true,
+            storage: Storage::Fixed,
+            ..Code::new(name, Type::Int)
+        }
     }
 
     fn each_in(&mut self, source: Code, hint: Hint<'a>, visit: Visit<'_, 'a>) -> Result<()> {
@@ -240,7 +274,8 @@ impl<'a> Translator<'a> {
                 return self.repeat(|this| {
                     this.effect(Effects { takes_lines: true, ..Effects::default() }, true);
                     let line = Code { ty, ..this.counter(this.item_name(hint, "line")) };
-                    let header = format!("for (string {0}; !({0} = read_line()).empty();)", line.text);
+                    let header =
+                        format!("for (string {0}; !({0} = read_line()).empty();)", line.text);
                     visit(this, line).map(|()| header)
                 });
             }
@@ -266,7 +301,9 @@ impl<'a> Translator<'a> {
                 source = self.sequence(&Arg::Code(source))?;
                 self.types.item(&source.ty)
             }
-            Type::Tuple(_) | Type::Sequence(_) | Type::FrozenSet(_) | Type::Container(..) => self.item_type(&source.ty)?,
+            Type::Tuple(_) | Type::Sequence(_) | Type::FrozenSet(_) | Type::Container(..) => {
+                self.item_type(&source.ty)?
+            }
             Type::Char | Type::Str | Type::Text => {
                 source = self.string(source, true).map(|it| self.exact(&it))?;
                 Type::Char
@@ -275,14 +312,17 @@ impl<'a> Translator<'a> {
             other => return Err(self.refusal(&format!("a loop over {}", other.name()))),
         };
         let (item, by_value) = (self.settled(&item)?, self.may_change(&source.ty));
-        if !self.types.changes(&source.ty).is_empty() && !source.is_new() || source.handle.is_some() {
+        if !self.types.changes(&source.ty).is_empty() && !source.is_new() || source.handle.is_some()
+        {
             source = self.pin(source, "items")?;
         } else if source.storage == Storage::Volatile {
             source.text = format!("{}({})", self.types.spell(&source.ty), source.text);
         }
         self.repeat(|this| {
-            let spelled = if by_value { this.types.spell(&item) } else { this.parameter_type(&item) };
-            let item = Code { is_global: source.is_global, ..this.loop_item(name, &item, Storage::Fixed) };
+            let spelled =
+                if by_value { this.types.spell(&item) } else { this.parameter_type(&item) };
+            let item =
+                Code { is_global: source.is_global, ..this.loop_item(name, &item, Storage::Fixed) };
             let header = format!("for ({spelled} {} : {})", item.name(), source.text);
             visit(this, item).map(|()| header)
         })
@@ -312,7 +352,8 @@ impl<'a> Translator<'a> {
                     items.push(this.index(source.clone(), place.clone())?);
                 }
             }
-            let header = format!("for (Int {0} = 0; {1}; {0} += 1)", place.text, tests.join(" && "));
+            let header =
+                format!("for (Int {0} = 0; {1}; {0} += 1)", place.text, tests.join(" && "));
             visit(this, place, items).map(|()| header)
         })
     }
@@ -325,11 +366,15 @@ impl<'a> Translator<'a> {
     /// The type of what a loop over such a value gives.
     fn item_type(&mut self, ty: &Type) -> Result<Type> {
         Ok(match ty {
-            Type::Tuple(items) => items.iter().try_fold(Type::Unknown, |all, it| self.join(&all, it))?,
+            Type::Tuple(items) => {
+                items.iter().try_fold(Type::Unknown, |all, it| self.join(&all, it))?
+            }
             Type::Char | Type::Str => Type::Char,
             Type::Range | Type::Bytes => Type::Int,
             _ if ty.is_dict() => self.types.entry(ty).0,
-            Type::Sequence(_) | Type::FrozenSet(_) | Type::Iterator(_) | Type::Container(..) => self.types.item(ty),
+            Type::Sequence(_) | Type::FrozenSet(_) | Type::Iterator(_) | Type::Container(..) => {
+                self.types.item(ty)
+            }
             _ => return Err(self.refusal(&format!("a loop over {}", ty.name()))),
         })
     }
@@ -342,7 +387,11 @@ impl<'a> Translator<'a> {
     pub(super) fn viewed(&self, code: Code, ty: Type) -> Code {
         let storage = match code.storage {
             Storage::Fresh if code.handle.is_some() => Storage::Volatile,
-            _ if code.is_new() && code.handle.is_none() || self.types.changes(&code.ty).is_empty() => code.storage,
+            _ if code.is_new() && code.handle.is_none()
+                || self.types.changes(&code.ty).is_empty() =>
+            {
+                code.storage
+            }
             Storage::Volatile => Storage::Volatile,
             _ if self.may_change(&code.ty) => Storage::Volatile,
             _ => Storage::Steady,
@@ -388,9 +437,12 @@ impl<'a> Translator<'a> {
     /// `map(int, text.split())`, which needs no list of words.
     fn ints_of_words(&mut self, expr: &'a Expr) -> Option<Result<Code>> {
         let ExprKind::Call(call) = &expr.kind else { return None };
-        let [function, Expr { kind: ExprKind::Call(words), .. }] = &call.arguments[..] else { return None };
+        let [function, Expr { kind: ExprKind::Call(words), .. }] = &call.arguments[..] else {
+            return None;
+        };
         let ExprKind::Attribute(text, method) = &words.callee.kind else { return None };
-        let is_it = method.text == "split" && words.arguments.is_empty() && words.keywords.is_empty();
+        let is_it =
+            method.text == "split" && words.arguments.is_empty() && words.keywords.is_empty();
         (is_it && self.called(expr)? == "map" && self.known(function)? == "int").then(|| {
             let text = self.expr(text).and_then(|it| self.string(it, true))?;
             Ok(Code::new(format!("ints_of({})", text.text), Type::sequence(Type::Int)))

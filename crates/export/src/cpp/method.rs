@@ -11,7 +11,12 @@ use super::iterate::Arg;
 use super::types::{Kind, Type};
 
 impl<'a> Translator<'a> {
-    pub(super) fn method(&mut self, receiver: &Arg<'a>, name: &str, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn method(
+        &mut self,
+        receiver: &Arg<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         if let (Some(ExprKind::Str(template)), "format") = (receiver.kind(), name) {
             return self.format_method(template, arguments);
         }
@@ -23,13 +28,21 @@ impl<'a> Translator<'a> {
         let is_settled = !has_arguments || is_light || self.is_steady(&receiver);
         let receiver = if is_settled { receiver } else { self.pin(receiver, "items")? };
         match receiver.ty {
-            Type::Char | Type::Str | Type::Text | Type::Bytes => self.string_method(receiver, name, arguments),
-            _ if receiver.ty.is_int() && matches!(name, "bit_length" | "bit_count") && !has_arguments => {
+            Type::Char | Type::Str | Type::Text | Type::Bytes => {
+                self.string_method(receiver, name, arguments)
+            }
+            _ if receiver.ty.is_int()
+                && matches!(name, "bit_length" | "bit_count")
+                && !has_arguments =>
+            {
                 Ok(Code::new(format!("{name}({})", receiver.text), Type::Int))
             }
             Type::Float if name == "is_integer" => {
                 let float = self.pin(receiver, "number")?;
-                Ok(Code::new(format!("(floor({0}) == {0} && fabs({0}) != HUGE_VAL)", float.text), Type::Bool))
+                Ok(Code::new(
+                    format!("(floor({0}) == {0} && fabs({0}) != HUGE_VAL)", float.text),
+                    Type::Bool,
+                ))
             }
             _ => self.container_method(receiver, name, arguments),
         }
@@ -45,7 +58,12 @@ impl<'a> Translator<'a> {
         Ok(Code::none())
     }
 
-    pub(super) fn container_method(&mut self, receiver: Code, name: &str, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn container_method(
+        &mut self,
+        receiver: Code,
+        name: &str,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         let kind = if let Type::Container(kind, _) = receiver.ty { Some(kind) } else { None };
         let is_row = matches!(kind, Some(Kind::List | Kind::Deque));
         let given = &arguments.positional[..];
@@ -57,13 +75,17 @@ impl<'a> Translator<'a> {
                 self.change(&list)?;
                 return self.call_statement(format!("{} = {}", list.text, items.text));
             }
-            ("extend", _, [source]) | ("update", Some(_), [source]) if is_plain && is_row == (name == "extend") => {
+            ("extend", _, [source]) | ("update", Some(_), [source])
+                if is_plain && is_row == (name == "extend") =>
+            {
                 let container = self.pin(receiver, "items")?;
                 self.change(&container)?;
                 return self.fill(&container, source).map(|()| Code::none());
             }
             ("copy", Some(Kind::List), []) => {
-                return self.sequence(&Arg::Code(receiver)).and_then(|it| self.into_container(Kind::List, it));
+                return self
+                    .sequence(&Arg::Code(receiver))
+                    .and_then(|it| self.into_container(Kind::List, it));
             }
             ("copy", Some(Kind::DefaultDict), []) => {
                 let copy = self.filled(Kind::DefaultDict, Some(&Arg::Code(receiver.clone())))?;
@@ -71,7 +93,8 @@ impl<'a> Translator<'a> {
             }
             ("copy", Some(kind), []) => return self.filled(kind, Some(&Arg::Code(receiver))),
             ("most_common", Some(Kind::Counter), _) => {
-                let function = self.library_function("counter.most_common").expect("the library has it");
+                let function =
+                    self.library_function("counter.most_common").expect("the library has it");
                 let mut arguments = arguments.clone();
                 arguments.positional.insert(0, Arg::Code(receiver));
                 return self.call_function(function, &arguments);
@@ -87,7 +110,9 @@ impl<'a> Translator<'a> {
             }
             Some(kind) if kind.is_dict() => self.dict_method(receiver, name, values)?,
             _ if receiver.ty.is_set() => self.set_method(receiver, name, values)?,
-            _ if is_row || receiver.ty.is_tuple() || receiver.ty == Type::Range => self.row_method(receiver, name, values)?,
+            _ if is_row || receiver.ty.is_tuple() || receiver.ty == Type::Range => {
+                self.row_method(receiver, name, values)?
+            }
             _ => None,
         };
         done.ok_or(unknown)
@@ -96,7 +121,9 @@ impl<'a> Translator<'a> {
     fn row_method(&mut self, row: Code, name: &str, values: Vec<Code>) -> Result<Option<Code>> {
         let item = self.types.item(&row.ty);
         match (name, &values[..]) {
-            ("count", [value]) => return self.with_item("count_of", row, value.clone(), "", Type::Int).map(Some),
+            ("count", [value]) => {
+                return self.with_item("count_of", row, value.clone(), "", Type::Int).map(Some);
+            }
             ("index", [value, from @ ..]) if from.len() < 2 => {
                 let from = from.first().map(|it| self.int(it.clone())).transpose()?;
                 let from = from.map(|it| format!(", {}", it.text)).unwrap_or_default();
@@ -113,20 +140,30 @@ impl<'a> Translator<'a> {
         let text = match (name, &values[..]) {
             ("pop" | "popleft", []) => {
                 let place = if name == "pop" { "" } else { ", 0" };
-                return self.loaded(format!("pop({}{place})", row.text), &item, Storage::Fresh).map(Some);
+                return self
+                    .loaded(format!("pop({}{place})", row.text), &item, Storage::Fresh)
+                    .map(Some);
             }
             ("pop", [place]) => {
                 let text = format!("pop({}, {})", row.text, self.int(place.clone())?.text);
                 return self.loaded(text, &item, Storage::Fresh).map(Some);
             }
             ("append", [value]) => row.member(&format!("push_back({})", stored(self, value)?)),
-            ("appendleft", [value]) if is_deque => row.member(&format!("push_front({})", stored(self, value)?)),
+            ("appendleft", [value]) if is_deque => {
+                row.member(&format!("push_front({})", stored(self, value)?))
+            }
             ("insert", [place, value]) => {
-                format!("insert_at({}, {}, {})", row.text, self.int(place.clone())?.text, stored(self, value)?)
+                format!(
+                    "insert_at({}, {}, {})",
+                    row.text,
+                    self.int(place.clone())?.text,
+                    stored(self, value)?
+                )
             }
             ("remove", [value]) => {
                 let row = self.pin(row.clone(), "items")?;
-                let place = self.with_item("index_of", row.clone(), value.clone(), "", Type::Int)?;
+                let place =
+                    self.with_item("index_of", row.clone(), value.clone(), "", Type::Int)?;
                 format!("pop({}, {})", row.text, place.text)
             }
             ("reverse", []) => {
@@ -134,7 +171,11 @@ impl<'a> Translator<'a> {
                 format!("reverse({}, {})", row.member("begin()"), row.member("end()"))
             }
             ("rotate", [] | [_]) if is_deque => {
-                format!("rotate_right({}, {})", row.text, self.int(values.first().cloned().unwrap_or(Code::int(1)))?.text)
+                format!(
+                    "rotate_right({}, {})",
+                    row.text,
+                    self.int(values.first().cloned().unwrap_or(Code::int(1)))?.text
+                )
             }
             _ => return Ok(None),
         };
@@ -163,8 +204,14 @@ impl<'a> Translator<'a> {
             ("issubset" | "issuperset" | "isdisjoint", [other], _) => {
                 let other = self.filled(Kind::Set, Some(&Arg::Code(other.clone())))?;
                 match op {
-                    Some(op) => self.set_operation(op, set, other).and_then(|it| self.truth(it))?.negated(),
-                    None => self.compare(if name == "issubset" { CompareOp::Le } else { CompareOp::Ge }, set, other)?,
+                    Some(op) => {
+                        self.set_operation(op, set, other).and_then(|it| self.truth(it))?.negated()
+                    }
+                    None => self.compare(
+                        if name == "issubset" { CompareOp::Le } else { CompareOp::Ge },
+                        set,
+                        other,
+                    )?,
                 }
             }
             ("union", [other], _) if !other.ty.is_set() => {
@@ -173,15 +220,24 @@ impl<'a> Translator<'a> {
                 let frozen = Type::FrozenSet(Box::new(self.types.item(&all.ty)));
                 if is_changeable { all } else { self.viewed(all, frozen) }
             }
-            (_, [other], Some(op)) if other.ty.is_set() && name.ends_with("_update") && is_changeable => {
+            (_, [other], Some(op))
+                if other.ty.is_set() && name.ends_with("_update") && is_changeable =>
+            {
                 self.update_container(Kind::Set, set, op, other.clone()).map(|()| Code::none())?
             }
-            (_, [other], Some(op)) if other.ty.is_set() => self.set_operation(op, set, other.clone())?,
+            (_, [other], Some(op)) if other.ty.is_set() => {
+                self.set_operation(op, set, other.clone())?
+            }
             _ => return Ok(None),
         }))
     }
 
-    fn dict_method(&mut self, dict: Code, name: &str, mut values: Vec<Code>) -> Result<Option<Code>> {
+    fn dict_method(
+        &mut self,
+        dict: Code,
+        name: &str,
+        mut values: Vec<Code>,
+    ) -> Result<Option<Code>> {
         if !matches!((name, values.len()), ("get" | "pop" | "setdefault", 1 | 2)) {
             return Ok(None);
         }
@@ -204,10 +260,13 @@ impl<'a> Translator<'a> {
             if let Some(default) = default {
                 text += &format!(", {}", self.stored(default, &ty)?);
             }
-            return self.loaded(dict.member(&format!("{name}({text})")), &ty, Storage::Fresh).map(Some);
+            return self
+                .loaded(dict.member(&format!("{name}({text})")), &ty, Storage::Fresh)
+                .map(Some);
         }
         let (dict, key) = (self.pin(dict, "entries")?, self.pin(key, "key")?);
-        let (key, default) = (self.key_for(&dict.ty, key)?, self.pin(default.expect("it has one"), "otherwise")?);
+        let (key, default) =
+            (self.key_for(&dict.ty, key)?, self.pin(default.expect("it has one"), "otherwise")?);
         let found = dict.member(&format!("{}({key})", if name == "get" { "at" } else { "pop" }));
         let test = Code::new(dict.member(&format!("has({key})")), Type::Bool);
         let then = &mut |this: &mut Self| this.loaded(found.clone(), &ty, Storage::Volatile);
@@ -215,16 +274,30 @@ impl<'a> Translator<'a> {
     }
 
     /// `+=` and the like, which change a container in place.
-    pub(super) fn update_container(&mut self, kind: Kind, container: Code, op: BinaryOp, operand: Code) -> Result<()> {
+    pub(super) fn update_container(
+        &mut self,
+        kind: Kind,
+        container: Code,
+        op: BinaryOp,
+        operand: Code,
+    ) -> Result<()> {
         let container = self.pin(container, "items")?;
         self.change(&container)?;
         let line = match (kind, op) {
-            (Kind::List | Kind::Deque, BinaryOp::Add) | (Kind::Set | Kind::Dict, BinaryOp::BitOr) => {
+            (Kind::List | Kind::Deque, BinaryOp::Add)
+            | (Kind::Set | Kind::Dict, BinaryOp::BitOr) => {
                 return self.fill(&container, &Arg::Code(operand));
             }
-            (Kind::List, BinaryOp::Mul) => format!("{0} = repeated({0}, {1});", container.text, self.int(operand)?.text),
-            (Kind::Set, BinaryOp::Sub | BinaryOp::BitAnd | BinaryOp::BitXor) if operand.ty.is_set() => {
-                let other = self.viewed(operand.clone(), Type::FrozenSet(Box::new(self.types.item(&operand.ty))));
+            (Kind::List, BinaryOp::Mul) => {
+                format!("{0} = repeated({0}, {1});", container.text, self.int(operand)?.text)
+            }
+            (Kind::Set, BinaryOp::Sub | BinaryOp::BitAnd | BinaryOp::BitXor)
+                if operand.ty.is_set() =>
+            {
+                let other = self.viewed(
+                    operand.clone(),
+                    Type::FrozenSet(Box::new(self.types.item(&operand.ty))),
+                );
                 let (set, other) = (&container.text, self.items_for(&container.ty, other)?.text);
                 match op {
                     BinaryOp::Sub => format!("subtract({set}, {other});"),
@@ -232,7 +305,9 @@ impl<'a> Translator<'a> {
                     _ => format!("{set} = common({set}, {other});"),
                 }
             }
-            _ => return Err(self.refusal(&format!("`{}=` on {}", op.symbol(), container.ty.name()))),
+            _ => {
+                return Err(self.refusal(&format!("`{}=` on {}", op.symbol(), container.ty.name())));
+            }
         };
         self.line(line);
         Ok(())

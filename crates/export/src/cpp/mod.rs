@@ -220,7 +220,13 @@ impl<'a> Translator<'a> {
         let mut set_up = self.top_level(ONCE);
         let derive = self.top_level(FOR_RULES);
         if self.outline.main_reads_constants() {
-            set_up.extend(self.top_level(FOR_MAIN));
+            let own = self.top_level(FOR_MAIN);
+            match set_up.is_empty() || own.is_empty() {
+                true => set_up.extend(own),
+                false => set_up.extend(
+                    ["{".into()].into_iter().chain(frame::indented(own)).chain(["}".into()]),
+                ),
+            }
         }
         self.has_set_up = true;
         let glue = self.glue();
@@ -232,11 +238,14 @@ impl<'a> Translator<'a> {
         let scripts = std::mem::take(&mut self.functions).concat();
         let globals = self.global_declarations();
         let run = function::definition("void set_up()", set_up.clone());
-        let (run, call) = if set_up.is_empty() { Default::default() } else { (run, "    program::set_up();\n") };
+        let (run, call) =
+            if set_up.is_empty() { Default::default() } else { (run, "    program::set_up();\n") };
         let [types, solver] = self.solver(&glue, &[&rules, &scripts]);
         let main = main.join(" ");
         let start = match names_in(&scripts).contains("Raised") {
-            true => format!("try {{ program::{main} }} catch (Raised raised) {{ fail(raised.cause); }}"),
+            true => {
+                format!("try {{ program::{main} }} catch (Raised raised) {{ fail(raised.cause); }}")
+            }
             false => format!("program::{main}"),
         };
         format!(

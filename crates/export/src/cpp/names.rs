@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{RUNTIME, SOLVER};
-use crate::template::pieces;
+use crate::template::{is_word, pieces};
 
 /// Keywords, macros of common C libraries, and what translations call. A `*` ends a prefix.
 const RESERVED: &str = include_str!("reserved.txt");
@@ -38,11 +38,13 @@ impl Names {
         let listed = RESERVED.split_whitespace();
         let in_solver = pieces(SOLVER.text, "//").into_iter().filter(|(_, is_name)| *is_name);
         // Its parameters and locals hide nothing that it needs.
+        let is_written = |name: &str, after: &str| {
+            let text = format!("{name}{after}");
+            SOLVER.text.match_indices(&text).any(|(at, _)| !SOLVER.text[..at].ends_with(is_word))
+        };
         let is_declared = |name: &&str| {
             name.len() > 1
-                && ["(", "<", "::", ".value_of", "_SCORE"]
-                    .iter()
-                    .any(|it| SOLVER.text.contains(&format!("{name}{it}")))
+                && ["(", "<", "::", ".value_of", "_SCORE"].iter().any(|it| is_written(name, it))
                 || name.ends_with("_SCORE")
         };
         let mut own: HashSet<_> = in_solver.map(|(name, _)| name).filter(is_declared).collect();

@@ -29,9 +29,15 @@ const MEMBERS: [(&str, &str); 10] = [
     ("copy", "copy deepcopy"),
     ("functools", "cache lru_cache reduce"),
     ("heapq", "heapify heappop heappush heappushpop heapreplace nlargest nsmallest"),
-    ("itertools", "accumulate chain combinations combinations_with_replacement compress count \
-        cycle dropwhile filterfalse groupby islice pairwise permutations product repeat starmap takewhile"),
-    ("math", "ceil comb e exp fabs factorial floor gcd inf isqrt lcm log log10 log2 perm pi pow prod sqrt trunc"),
+    (
+        "itertools",
+        "accumulate chain combinations combinations_with_replacement compress count \
+        cycle dropwhile filterfalse groupby islice pairwise permutations product repeat starmap takewhile",
+    ),
+    (
+        "math",
+        "ceil comb e exp fabs factorial floor gcd inf isqrt lcm log log10 log2 perm pi pow prod sqrt trunc",
+    ),
     ("operator", "add and_ floordiv itemgetter lshift mod mul or_ pow rshift sub xor"),
     ("string", "ascii_letters ascii_lowercase ascii_uppercase digits"),
     ("sys", "exit maxsize setrecursionlimit stderr stdin stdout"),
@@ -56,7 +62,9 @@ impl Imports {
         statements.for_each(|statement| {
             Node::Stmt(statement).walk(&mut |node| {
                 let Node::Stmt(statement) = node else { return false };
-                let StmtKind::Import { module, member, alias } = &statement.kind else { return true };
+                let StmtKind::Import { module, member, alias } = &statement.kind else {
+                    return true;
+                };
                 let members = MEMBERS.iter().filter(|it| it.0 == module.text);
                 match member.as_ref().map(|member| member.text.as_str()) {
                     _ if module.text == "winnable" => {}
@@ -110,7 +118,11 @@ impl<'a> Translator<'a> {
             return Ok(Meaning::Known(hidden.into()));
         } else if self.outline.is_in_library(span) {
             let is_qualified = !is_built_in(name);
-            return Ok(Meaning::Known(if is_qualified { name.replacen('_', ".", 1) } else { name.into() }));
+            return Ok(Meaning::Known(if is_qualified {
+                name.replacen('_', ".", 1)
+            } else {
+                name.into()
+            }));
         } else if self.outline.is_appended(span) && is_built_in(name) {
             return Ok(Meaning::Known(name.into()));
         }
@@ -229,12 +241,17 @@ impl<'a> Translator<'a> {
         let scope = &self.instances[instance].scope;
         let variable = &scope.variables[index];
         let assignments = scope.assignments.get(&variable.name).map_or(&[][..], Vec::as_slice);
-        let (is_own, is_global) = (instance == self.frame.instance, variable.placement == Placement::Global);
+        let (is_own, is_global) =
+            (instance == self.frame.instance, variable.placement == Placement::Global);
         let open = self.frame.statements.last().filter(|open| open.is_for);
-        let is_assigned_in_loop =
-            open.is_some_and(|it| assignments.iter().any(|at| (it.span.start..it.span.end).contains(at)));
+        let is_assigned_in_loop = open.is_some_and(|it| {
+            assignments.iter().any(|at| (it.span.start..it.span.end).contains(at))
+        });
         let is_unsteady = scope.unsteady.contains(&variable.name)
-            || !is_own && !is_global && assignments.len() > 1 && self.instances[self.frame.instance].yields;
+            || !is_own
+                && !is_global
+                && assignments.len() > 1
+                && self.instances[self.frame.instance].yields;
         let storage = match () {
             _ if is_unsteady || is_assigned_in_loop && assignments.len() > 1 => Storage::Volatile,
             _ if assignments.len() == 1 || is_global && !is_own => Storage::Fixed,
@@ -261,9 +278,13 @@ impl<'a> Translator<'a> {
         let name = &scope.variables[index].name;
         let own = &self.instances[self.frame.instance];
         let ends = own.body.first().zip(own.body.last()).map(|(a, b)| a.span.start..b.span.end);
-        let inner = |place: &u32| own.scope.functions.iter().flat_map(|def| &def.body).any(|it| {
-            (it.span.start..it.span.end).contains(place)
-        });
+        let inner = |place: &u32| {
+            own.scope
+                .functions
+                .iter()
+                .flat_map(|def| &def.body)
+                .any(|it| (it.span.start..it.span.end).contains(place))
+        };
         let is_own = |place: &u32| {
             ends.as_ref().is_some_and(|it| it.contains(place))
                 && !inner(place)

@@ -131,8 +131,14 @@ impl<'a> Scope<'a> {
     }
 
     /// `shared` has the names that other bodies mention, and `assigned` those that they assign.
-    pub fn of_top_level(body: &[&'a Stmt], top: &TopLevel<'a>, shared: &Names, assigned: &Names) -> Self {
-        let mut search = Search { top: Some(top), shared: shared | assigned, ..Search::new(body, &[]) };
+    pub fn of_top_level(
+        body: &[&'a Stmt],
+        top: &TopLevel<'a>,
+        shared: &Names,
+        assigned: &Names,
+    ) -> Self {
+        let mut search =
+            Search { top: Some(top), shared: shared | assigned, ..Search::new(body, &[]) };
         for name in assigned {
             search.scope.names.insert(name.clone());
             search.scope.unsteady.insert(name.clone());
@@ -197,7 +203,8 @@ impl<'a> Search<'a, '_> {
             now.insert(name.into(), [assignment].into());
         }
         self.tries.iter_mut().for_each(|it| *it = merged(it.take(), self.now.clone()));
-        if self.shared.contains(name) && (self.top.is_none() || self.scope.unsteady.contains(name)) {
+        if self.shared.contains(name) && (self.top.is_none() || self.scope.unsteady.contains(name))
+        {
             self.expose(&[name.into()].into());
         }
     }
@@ -414,11 +421,13 @@ impl<'a> Search<'a, '_> {
 fn place<'a>(all: &[&Occurrence<'a>], variable: &mut Variable) -> Option<&'a Stmt> {
     let block_at = |it: &Occurrence, depth: usize| it.path.get(depth).map(|step| step.block);
     let is_common = |depth: &usize| {
-        all.iter().all(|it| block_at(it, *depth).is_some_and(|it| Some(it) == block_at(all[0], *depth)))
+        all.iter()
+            .all(|it| block_at(it, *depth).is_some_and(|it| Some(it) == block_at(all[0], *depth)))
     };
     let depth = (0..).take_while(is_common).last()?;
     let first = all.iter().min_by_key(|it| it.path[depth].index)?;
-    let is_alone = all.iter().filter(|it| it.path[depth].index == first.path[depth].index).count() == 1;
+    let is_alone =
+        all.iter().filter(|it| it.path[depth].index == first.path[depth].index).count() == 1;
     let statement = first.path[depth].statement;
     if statement.is_none() || is_alone && first.can_declare && first.path.len() == depth + 1 {
         variable.placement = Placement::AtDefinition;
@@ -455,7 +464,9 @@ fn always_runs(part: &Expr, whole: &Expr) -> bool {
     std::ptr::eq(part, whole)
         || match &whole.kind {
             ExprKind::Unary(_, first) | ExprKind::Walrus(_, first) => always_runs(part, first),
-            ExprKind::Compare(first, rest) => always_runs(part, first) || always_runs(part, &rest[0].1),
+            ExprKind::Compare(first, rest) => {
+                always_runs(part, first) || always_runs(part, &rest[0].1)
+            }
             ExprKind::Binary(_, both) => both.iter().any(|it| always_runs(part, it)),
             ExprKind::And(all) | ExprKind::Or(all) => always_runs(part, &all[0]),
             ExprKind::Call(call) => call.arguments.iter().any(|it| always_runs(part, it)),

@@ -99,7 +99,7 @@ $known_outcome
 }
 //@ solver searches
 
-// The values found so far. OPEN marks a position that is being searched.
+// The values found so far. `open()` marks a position that is being searched.
 template <class Value> struct Table {
     static Value unknown() { return numeric_limits<Value>::min(); }
     static Value open() { return (Value)(unknown() + 1); }
@@ -490,11 +490,11 @@ vector<$shown> winning_moves(const State& state) {
         vector<Position> target;
         for (size_t i = 0; i < move.parts; i++) target.push_back(move.part(i));
 //@ solver asks_moves !splits
-        State target = $after;
+        const Position& target = $to;
 //@ solver asks_moves scoring
-        if (worth(move, score_search.value_of(target)) <= 0) return false;
+        if (worth(move, score_search.value_of($after)) <= 0) return false;
 //@ solver asks_moves !splits !scoring
-        int reply = outcome_of(target);
+        int reply = outcome_of($after);
         if (($reply) != WIN) return false;
 //@ solver asks_moves
         $identity key = $key;

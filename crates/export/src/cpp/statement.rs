@@ -16,7 +16,8 @@ impl<'a> Translator<'a> {
     /// Returns false if it is sure not to reach its end.
     pub(super) fn block(&mut self, statements: impl IntoIterator<Item = &'a Stmt>) -> bool {
         let scope = self.instances[self.frame.instance].scope.clone();
-        for statement in statements.into_iter().filter(|it| scope.reachable.contains(&address(*it))) {
+        for statement in statements.into_iter().filter(|it| scope.reachable.contains(&address(*it)))
+        {
             for &index in scope.hoisted.get(&address(statement)).into_iter().flatten() {
                 self.declare_variable(index, None);
             }
@@ -52,7 +53,9 @@ impl<'a> Translator<'a> {
         };
         self.outline.is_in_library(statement.span)
             || free_names(Node::Stmt(statement)).iter().any(|name| {
-                self.outline.top.is_function(name) || is_nested(name) || self.imports.changes_lists(name)
+                self.outline.top.is_function(name)
+                    || is_nested(name)
+                    || self.imports.changes_lists(name)
             })
     }
 
@@ -62,7 +65,9 @@ impl<'a> Translator<'a> {
         }
         let mut comments = self.outline.comments_above(statement.span);
         let end = match &statement.kind {
-            StmtKind::If(head, ..) | StmtKind::While { condition: head, .. } | StmtKind::For { iterable: head, .. } => head.span.end,
+            StmtKind::If(head, ..)
+            | StmtKind::While { condition: head, .. }
+            | StmtKind::For { iterable: head, .. } => head.span.end,
             _ => statement.span.end,
         };
         comments.extend(self.outline.comment_after(end));
@@ -119,18 +124,32 @@ impl<'a> Translator<'a> {
                 })?;
             }
             StmtKind::Break | StmtKind::Continue => {
-                let exit = *self.frame.loops.last().ok_or_else(|| self.refusal("a jump outside a loop"))?;
-                if matches!(statement.kind, StmtKind::Break) { self.leave(exit) } else { self.next_round() }
+                let exit = *self
+                    .frame
+                    .loops
+                    .last()
+                    .ok_or_else(|| self.refusal("a jump outside a loop"))?;
+                if matches!(statement.kind, StmtKind::Break) {
+                    self.leave(exit)
+                } else {
+                    self.next_round()
+                }
                 return Ok(false);
             }
-            StmtKind::Return(value) => return self.return_statement(value.as_ref()).map(|()| false),
+            StmtKind::Return(value) => {
+                return self.return_statement(value.as_ref()).map(|()| false);
+            }
             StmtKind::Yield(value) => self.expr(value).and_then(|it| self.yield_value(it))?,
             StmtKind::YieldFrom(values) => {
                 self.each(&Arg::Expr(values), None, &mut |this, value| this.yield_value(value))?;
             }
             StmtKind::Assert { condition, heading, message } => {
                 let class = heading.strip_prefix(RAISED).unwrap_or("AssertionError");
-                let line = self.outline.source.place(self.at.start as usize..self.at.start as usize).line();
+                let line = self
+                    .outline
+                    .source
+                    .place(self.at.start as usize..self.at.start as usize)
+                    .line();
                 let cause = match message.as_ref().map(|it| &it.kind) {
                     Some(ExprKind::Str(text)) => format!("{class}: {text}"),
                     _ => format!("{class}: at line {line} of the rules"),
@@ -154,7 +173,9 @@ impl<'a> Translator<'a> {
         if !instance.yields {
             let value = value.map_or(Ok(Code::none()), |value| self.expr(value))?;
             return self.return_value(value);
-        } else if let Some(moves) = value.filter(|_| instance.def.is_some_and(|def| !def.is_generator())) {
+        } else if let Some(moves) =
+            value.filter(|_| instance.def.is_some_and(|def| !def.is_generator()))
+        {
             self.each(&Arg::Expr(moves), None, &mut |this, value| this.yield_value(value))?;
         }
         self.give_back(Some("false".into()));
@@ -183,7 +204,12 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn try_statement(&mut self, body: &'a [Stmt], classes: &[Exception], handler: &'a [Stmt]) -> Result<()> {
+    fn try_statement(
+        &mut self,
+        body: &'a [Stmt],
+        classes: &[Exception],
+        handler: &'a [Stmt],
+    ) -> Result<()> {
         let (body, ()) = self.scoped(|this| {
             let guard = this.name("catching");
             this.line(format!("Catching {guard}(true);"));
@@ -192,8 +218,10 @@ impl<'a> Translator<'a> {
         })?;
         let (handler, name) = self.scoped(|this| {
             let name = this.name("raised");
-            let tests: Vec<_> = classes.iter().map(|it| format!("!{name}.is(\"{}\")", it.name())).collect();
-            let catches_errors = Exception::ALL.iter().all(|it| classes.contains(it) || *it == Exception::Exit);
+            let tests: Vec<_> =
+                classes.iter().map(|it| format!("!{name}.is(\"{}\")", it.name())).collect();
+            let catches_errors =
+                Exception::ALL.iter().all(|it| classes.contains(it) || *it == Exception::Exit);
             match () {
                 _ if classes.contains(&Exception::Exit) && catches_errors => {}
                 _ if catches_errors => this.line(format!("if ({name}.is(\"SystemExit\")) throw;")),
@@ -206,7 +234,10 @@ impl<'a> Translator<'a> {
         self.line("try {");
         self.frame.lines.extend(indented(body));
         let is_named = handler.iter().any(|line| line.contains(&format!("{name}.is(")));
-        self.line(format!("}} catch (Raised{}) {{", if is_named { format!(" {name}") } else { String::new() }));
+        self.line(format!(
+            "}} catch (Raised{}) {{",
+            if is_named { format!(" {name}") } else { String::new() }
+        ));
         self.frame.lines.extend(indented(handler));
         self.line("}");
         Ok(())

@@ -10,8 +10,14 @@ use super::iterate::Arg;
 use super::types::{Kind, Type};
 
 impl<'a> Translator<'a> {
-    pub(super) fn string_method(&mut self, receiver: Code, name: &str, arguments: &Arguments<'a>) -> Result<Code> {
-        let text = self.string(receiver, !matches!(name, "join" | "startswith" | "endswith" | "encode"))?;
+    pub(super) fn string_method(
+        &mut self,
+        receiver: Code,
+        name: &str,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
+        let text =
+            self.string(receiver, !matches!(name, "join" | "startswith" | "endswith" | "encode"))?;
         if let ("join", [source]) = (name, &arguments.positional[..]) {
             return self.joined(text, source);
         }
@@ -31,17 +37,31 @@ impl<'a> Translator<'a> {
                     ("split", false) => "split_at",
                     _ => "lines_of",
                 };
-                self.into_container(Kind::List, Code::new(format!("{function}({all})"), Type::sequence(own)))?
+                self.into_container(
+                    Kind::List,
+                    Code::new(format!("{function}({all})"), Type::sequence(own)),
+                )?
             }
             ("strip", "") => Code::new(format!("strip({all})"), own),
             ("strip" | "lstrip" | "rstrip", "" | "s") => {
-                let chars = texts.get(1).map(|it| format!(", string({it}).c_str()")).unwrap_or_default();
-                Code::new(format!("strip({}, {}, {}{chars})", text.text, name != "rstrip", name != "lstrip"), own)
+                let chars =
+                    texts.get(1).map(|it| format!(", string({it}).c_str()")).unwrap_or_default();
+                Code::new(
+                    format!(
+                        "strip({}, {}, {}{chars})",
+                        text.text,
+                        name != "rstrip",
+                        name != "lstrip"
+                    ),
+                    own,
+                )
             }
             ("decode", "" | "s") => Code { ty: Type::Str, ..text },
             ("encode", "") => Code { ty: Type::Bytes, ..text },
             ("count", "s") => Code::new(format!("count_text({all})"), Type::Int),
-            ("find", "s" | "si") | ("rfind", "s") => Code::new(format!("{name}_text({all})"), Type::Int),
+            ("find", "s" | "si") | ("rfind", "s") => {
+                Code::new(format!("{name}_text({all})"), Type::Int)
+            }
             ("index", "s" | "si") => Code::new(format!("was_found(find_text({all}))"), Type::Int),
             ("rindex", "s") => Code::new(format!("was_found(rfind_text({all}))"), Type::Int),
             ("replace", "ss" | "ssi") => Code::new(format!("replaced({all})"), own),
@@ -79,11 +99,17 @@ impl<'a> Translator<'a> {
         let item = self.types.item(&items.ty);
         let ty = match item {
             Type::Unknown if separator.ty == Type::Bytes => Type::Bytes,
-            Type::Unknown | Type::Char | Type::Str | Type::Text | Type::Bytes => self.join(&separator.ty, &item)?,
+            Type::Unknown | Type::Char | Type::Str | Type::Text | Type::Bytes => {
+                self.join(&separator.ty, &item)?
+            }
             _ => return Err(self.refusal(&format!("`join` of {}", item.name()))),
         };
         // A list that never gets an item is a list of ints in C++.
-        let items = if item == Type::Unknown { self.convert(items, &Type::sequence(Type::Str))? } else { items };
+        let items = if item == Type::Unknown {
+            self.convert(items, &Type::sequence(Type::Str))?
+        } else {
+            items
+        };
         Ok(Code::new(format!("joined({}, {})", separator.text, items.text), ty))
     }
 
@@ -97,19 +123,28 @@ impl<'a> Translator<'a> {
             "readline" => Ok(Code::new("read_line()", ty)),
             "read" => Ok(Code::new("read_all()", ty)),
             "readlines" => {
-                let lines = self.sequence(&Arg::Code(Code::constant("None", Type::Known(file.into()))))?;
+                let lines =
+                    self.sequence(&Arg::Code(Code::constant("None", Type::Known(file.into()))))?;
                 self.into_container(Kind::List, lines)
             }
             _ => Err(self.refusal(&format!("`{path}`"))),
         }
     }
 
-    pub(super) fn input_or_output(&mut self, path: &str, arguments: &Arguments<'a>) -> Result<Code> {
+    pub(super) fn input_or_output(
+        &mut self,
+        path: &str,
+        arguments: &Arguments<'a>,
+    ) -> Result<Code> {
         if !self.in_main {
-            return Err(self.outline.error(self.at, "only `main` and what it calls may read or print"));
+            return Err(self
+                .outline
+                .error(self.at, "only `main` and what it calls may read or print"));
         } else if path == "print" {
             return self.print(arguments);
-        } else if let (Some(file), [lines]) = (path.strip_suffix(".writelines"), &arguments.positional[..]) {
+        } else if let (Some(file), [lines]) =
+            (path.strip_suffix(".writelines"), &arguments.positional[..])
+        {
             self.each(lines, None, &mut |this, line| this.write(file, line))?;
             return Ok(Code::none());
         }
@@ -120,7 +155,11 @@ impl<'a> Translator<'a> {
             ("close", []) => {}
             ("write", [text]) => self.write(file, text.clone())?,
             ("exit", [] | [_]) => {
-                let status = values.first().cloned().filter(|it| it.ty != Type::None).unwrap_or(Code::int(0));
+                let status = values
+                    .first()
+                    .cloned()
+                    .filter(|it| it.ty != Type::None)
+                    .unwrap_or(Code::int(0));
                 let status = self.int(status)?.text;
                 self.effect(Effects::ACTS, true);
                 self.line(format!("stop({status});"));
@@ -139,7 +178,9 @@ impl<'a> Translator<'a> {
         let text = self.string(text, false)?;
         self.effect(Effects::ACTS, true);
         match file {
-            "sys.stderr" => self.line(format!("fputs({}, stderr);", self.exact(&text).member("c_str()"))),
+            "sys.stderr" => {
+                self.line(format!("fputs({}, stderr);", self.exact(&text).member("c_str()")))
+            }
             _ => self.line(format!("write_text({});", text.text)),
         }
         Ok(())
@@ -151,13 +192,18 @@ impl<'a> Translator<'a> {
             _ => "sys.stdout".into(),
         };
         let setting = |this: &mut Self, name, default| match arguments.function(name) {
-            Some(text) => this.argument(text).and_then(|it| this.string(it, false)).and_then(|it| this.pin(it, name)),
+            Some(text) => this
+                .argument(text)
+                .and_then(|it| this.string(it, false))
+                .and_then(|it| this.pin(it, name)),
             None => Ok(Code::string(default)),
         };
         let (given, mut pieces) = (&arguments.positional, Vec::new());
         let end = if given.iter().any(Arg::is_starred) {
             let words = self.gather(|this, add| {
-                this.each_argument(given, &mut |this, it| this.text_of(it, false).and_then(|it| add(this, it)))
+                this.each_argument(given, &mut |this, it| {
+                    this.text_of(it, false).and_then(|it| add(this, it))
+                })
             })?;
             let separator = setting(self, "sep", " ")?;
             pieces.push(self.joined(separator, &Arg::Code(words))?);

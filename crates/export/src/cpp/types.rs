@@ -317,7 +317,9 @@ impl Types {
             (Optional(a), Optional(b)) => Optional(both(a, b)?.into()),
             (None, Optional(held)) | (Optional(held), None) => Optional(held.clone()),
             (None, other) | (other, None) => Optional(other.clone().into()),
-            (Optional(held), other) | (other, Optional(held)) => Optional(both(held, other)?.into()),
+            (Optional(held), other) | (other, Optional(held)) => {
+                Optional(both(held, other)?.into())
+            }
             (Move, other) | (other, Move) if other.is_hashable() => Move,
             _ if a.is_int() && b.is_int() => BoolOrInt,
             (Int | Float | Number, Int | Float | Number) => Number,

@@ -115,7 +115,11 @@ pub(crate) fn asked(name: &str) -> Option<Asked> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(rules: &'a ParsedRules, module: &'a Module, knowledge: &'a Knowledge) -> Result<Self> {
+    pub fn new(
+        rules: &'a ParsedRules,
+        module: &'a Module,
+        knowledge: &'a Knowledge,
+    ) -> Result<Self> {
         let own = module.statements.partition_point(|it| it.span.start < module.library_start);
         let (statements, library) = module.statements.split_at(own);
         let is_own = |it: &&Stmt| (it.span.start as usize) < rules.source.text().len();
@@ -191,7 +195,9 @@ impl<'a> Outline<'a> {
     fn check_imports(&self, statements: &[Stmt]) -> Result<()> {
         let mut renamed = None;
         Node::walk_all(statements, &mut |node| {
-            if let Node::Stmt(Stmt { kind: StmtKind::Import { module, member, alias }, span }) = node {
+            if let Node::Stmt(Stmt { kind: StmtKind::Import { module, member, alias }, span }) =
+                node
+            {
                 let is_top = statements.iter().any(|it| it.span == *span);
                 let is_plain = member.as_ref().is_some_and(|it| it.text == alias.text) && is_top;
                 renamed = renamed.or((module.text == "winnable" && !is_plain).then_some(*span));
@@ -214,9 +220,8 @@ impl<'a> Outline<'a> {
                 }
             });
         }
-        let splits_in = |name: &str| {
-            used.contains("split") && self.top.reach([name.into()]).contains("split")
-        };
+        let splits_in =
+            |name: &str| used.contains("split") && self.top.reach([name.into()]).contains("split");
         self.game = Game {
             sided: ["FIRST_WINS", "SECOND_WINS"].iter().any(|it| used.contains(*it))
                 || ["moves", "result"].iter().any(|it| self.takes_turn(it)),
@@ -250,7 +255,8 @@ impl<'a> Outline<'a> {
                 // As in `map(grundy, heaps)`.
                 let passed = || called.iter().find(|(call, _)| is_argument(call, name));
                 let Some(&(call, span)) = direct.or_else(passed) else {
-                    let message = format!("`{}` cannot be exported as a value", self.text(name.span));
+                    let message =
+                        format!("`{}` cannot be exported as a value", self.text(name.span));
                     return Err(self.error(name.span, message).with_help("call it by its name"));
                 };
                 calls.push((kind, if direct.is_some() { span } else { name.span }, call));
@@ -263,7 +269,8 @@ impl<'a> Outline<'a> {
         for (asked, span, call) in self.calls(["main".into()].into())? {
             self.check_question(asked, span)?;
             let is_direct = call.callee.span.start == span.start;
-            self.asked_names.insert(self.text(if is_direct { call.callee.span } else { span }).into());
+            self.asked_names
+                .insert(self.text(if is_direct { call.callee.span } else { span }).into());
             let keywords = call.keywords.iter().filter(|_| is_direct);
             let mut constants = Vec::new();
             for (name, value) in keywords.clone().filter(|(name, _)| name.text != "turn") {
@@ -305,7 +312,8 @@ impl<'a> Outline<'a> {
             return Err(self
                 .error(span, "these rules have no score")
                 .with_help("yield `gain(points, position)` in `moves`"));
-        } else if asked == Asked::Grundy && (sided || scoring || again || self.def("result").is_some())
+        } else if asked == Asked::Grundy
+            && (sided || scoring || again || self.def("result").is_some())
         {
             return Err(self
                 .error(span, "Grundy values exist only in impartial normal play")
@@ -409,9 +417,13 @@ impl<'a> Outline<'a> {
             "searches_grundy" => solvers.searches_grundy,
             "searches_score" => solvers.score,
             "knows_outcome" => solvers.outcome && !self.shortcuts.is_empty(),
-            "knows_grundy" => (solvers.grundy || solvers.outcome) && !self.knowledge.grundy.is_empty(),
+            "knows_grundy" => {
+                (solvers.grundy || solvers.outcome) && !self.knowledge.grundy.is_empty()
+            }
             "expands" => solvers.needs_moves(),
-            "endless_matters" => self.needs("endless")? && self.needs("cycles")? && solvers.searches(),
+            "endless_matters" => {
+                self.needs("endless")? && self.needs("cycles")? && solvers.searches()
+            }
             _ => return None,
         })
     }

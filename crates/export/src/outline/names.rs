@@ -52,7 +52,7 @@ pub(crate) fn each_free<'a>(node: Node<'a>, visit: &mut dyn FnMut(&'a str, &'a E
 
 pub(crate) fn free_names(node: Node) -> Names {
     let mut names = Names::new();
-    each_free(node, &mut |name, _| drop(names.insert(name.into())));
+    each_free(node, &mut |name, _| _ = names.insert(name.into()));
     names
 }
 

@@ -66,7 +66,8 @@ impl<'a> TopLevel<'a> {
             let changes_containers = may_change_containers(statement)
                 || mentions.iter().any(|name| changers.contains(name) || is_changer(name));
             let (is_needed, is_varying) = (false, false);
-            let line = Line { statement, is_needed, is_varying, mentions, binds, changes_containers };
+            let line =
+                Line { statement, is_needed, is_varying, mentions, binds, changes_containers };
             top.statements.push(line);
         }
         top
@@ -116,7 +117,8 @@ impl<'a> TopLevel<'a> {
             let is_due = |line: &&mut Line| {
                 let only_binds = line.is_def()
                     || line.is_import()
-                    || matches!(line.statement.kind, StmtKind::Assign(..)) && !line.changes_containers;
+                    || matches!(line.statement.kind, StmtKind::Assign(..))
+                        && !line.changes_containers;
                 let is_wanted = line.binds.iter().any(|it| it == "*" || needed.contains(it));
                 !line.is_needed && (is_wanted || !only_binds)
             };
@@ -139,8 +141,10 @@ impl<'a> TopLevel<'a> {
             let before = varying.len() + changed.len();
             for index in 0..self.statements.len() {
                 let (line, later) = (&self.statements[index], &self.statements[index + 1..]);
-                let is_plain_def = matches!(&line.statement.kind, StmtKind::Def(def) if !def.cached);
-                let is_apart = line.mentions.is_disjoint(&varying) && line.binds.is_disjoint(&varying);
+                let is_plain_def =
+                    matches!(&line.statement.kind, StmtKind::Def(def) if !def.cached);
+                let is_apart =
+                    line.mentions.is_disjoint(&varying) && line.binds.is_disjoint(&varying);
                 if !line.is_needed || is_plain_def || is_apart {
                     continue;
                 }
@@ -188,8 +192,19 @@ impl<'a> TopLevel<'a> {
 
     /// The variables that change when they are only read: iterators and `defaultdict`s.
     fn iterators(&self) -> Names {
-        const EAGER: [&str; 11] =
-            ["all", "any", "dict", "frozenset", "len", "list", "max", "min", "set", "sorted", "sum"];
+        const EAGER: [&str; 11] = [
+            "all",
+            "any",
+            "dict",
+            "frozenset",
+            "len",
+            "list",
+            "max",
+            "min",
+            "set",
+            "sorted",
+            "sum",
+        ];
         let is_lazy = |line: &&Line| match &line.statement.kind {
             StmtKind::Assign(_, value) => match &value.kind {
                 ExprKind::Comprehension(kind, ..) => {

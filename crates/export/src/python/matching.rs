@@ -22,16 +22,23 @@ impl Writer<'_> {
         let (mut text, inner) = (String::new(), format!("{indent}    "));
         for (index, statement) in block.iter().enumerate() {
             let (head, body, otherwise) = match &statement.kind {
-                StmtKind::If(test, body, otherwise) => (format!("if {}", self.expr(test)?), body, otherwise),
-                StmtKind::While { condition, body, otherwise } => (format!("while {}", self.expr(condition)?), body, otherwise),
-                StmtKind::For { target, iterable, body, otherwise } => {
-                    (format!("for {} in {}", self.expr(target)?, self.expr(iterable)?), body, otherwise)
+                StmtKind::If(test, body, otherwise) => {
+                    (format!("if {}", self.expr(test)?), body, otherwise)
                 }
+                StmtKind::While { condition, body, otherwise } => {
+                    (format!("while {}", self.expr(condition)?), body, otherwise)
+                }
+                StmtKind::For { target, iterable, body, otherwise } => (
+                    format!("for {} in {}", self.expr(target)?, self.expr(iterable)?),
+                    body,
+                    otherwise,
+                ),
                 StmtKind::Def(_) | StmtKind::Try(..) | StmtKind::OnlyInScript(_) => {
                     return Err(self.too_new(statement.span, "this, inside a `match`,"));
                 }
                 StmtKind::Assign(targets, value) if has_hidden_names(Node::Stmt(statement)) => {
-                    text += &format!("{indent}{} = {}\n", self.expr(&targets[0])?, self.expr(value)?);
+                    text +=
+                        &format!("{indent}{} = {}\n", self.expr(&targets[0])?, self.expr(value)?);
                     continue;
                 }
                 _ if index > 0 && block[index - 1].span == statement.span => continue,
@@ -59,7 +66,9 @@ impl Writer<'_> {
 
     fn expr(&self, expr: &Expr) -> Result<String> {
         let all = |exprs: &[Expr], gap: &str| {
-            Ok::<_, winnable_core::Error>(exprs.iter().map(|it| self.expr(it)).collect::<Result<Vec<_>>>()?.join(gap))
+            Ok::<_, winnable_core::Error>(
+                exprs.iter().map(|it| self.expr(it)).collect::<Result<Vec<_>>>()?.join(gap),
+            )
         };
         Ok(match &expr.kind {
             ExprKind::None => "None".into(),
@@ -78,11 +87,19 @@ impl Writer<'_> {
                 };
                 format!("{} {symbol} {}", self.expr(left)?, self.expr(&rest[0].1)?)
             }
-            ExprKind::Call(call) => format!("{}({})", self.expr(&call.callee)?, all(&call.arguments, ", ")?),
+            ExprKind::Call(call) => {
+                format!("{}({})", self.expr(&call.callee)?, all(&call.arguments, ", ")?)
+            }
             ExprKind::Display(Collection::Tuple, items) => format!("({},)", all(items, ", ")?),
-            ExprKind::Index(parts) => format!("{}[{}]", self.expr(&parts[0])?, self.expr(&parts[1])?),
-            ExprKind::Slice(parts) => format!("{}[{}]", self.expr(&parts[0])?, all(&parts[1..], ":")?),
-            ExprKind::Walrus(name, value) => format!("({} := {})", self.hidden(&name.text), self.expr(value)?),
+            ExprKind::Index(parts) => {
+                format!("{}[{}]", self.expr(&parts[0])?, self.expr(&parts[1])?)
+            }
+            ExprKind::Slice(parts) => {
+                format!("{}[{}]", self.expr(&parts[0])?, all(&parts[1..], ":")?)
+            }
+            ExprKind::Walrus(name, value) => {
+                format!("({} := {})", self.hidden(&name.text), self.expr(value)?)
+            }
             _ => return Err(self.too_new(expr.span, "this pattern")),
         })
     }

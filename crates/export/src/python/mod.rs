@@ -19,7 +19,8 @@ const PRELUDE: Template = Template { text: include_str!("prelude.py"), mark: "#@
 const SOLVER: Template = Template { text: include_str!("solver.py"), mark: "#@" };
 
 /// The built-ins that the prelude and the solver use, besides those of the rules language.
-const OTHER_BUILT_INS: [&str; 6] = ["globals", "hasattr", "object", "type", "Exception", "ValueError"];
+const OTHER_BUILT_INS: [&str; 6] =
+    ["globals", "hasattr", "object", "type", "Exception", "ValueError"];
 
 struct Writer<'a> {
     outline: &'a Outline<'a>,
@@ -86,10 +87,17 @@ impl<'a> Writer<'a> {
     /// Our own text, with names that the file's cannot clash with.
     fn apart(&self, text: &str) -> String {
         let piece = |(piece, is_name): (&str, bool)| match piece {
-            _ if !is_name || piece == "_" || piece.starts_with("__") || asked(piece).is_some() => piece.into(),
+            _ if !is_name || piece == "_" || piece.starts_with("__") || asked(piece).is_some() => {
+                piece.into()
+            }
             _ if piece.starts_with('_') => self.private(piece),
-            _ if is_built_in(piece) && piece.starts_with(char::is_lowercase) && !matches!(piece, "xor" | "gcd" | "isqrt")
-                || OTHER_BUILT_INS.contains(&piece) => self.built_in(piece),
+            _ if is_built_in(piece)
+                && piece.starts_with(char::is_lowercase)
+                && !matches!(piece, "xor" | "gcd" | "isqrt")
+                || OTHER_BUILT_INS.contains(&piece) =>
+            {
+                self.built_in(piece)
+            }
             _ => piece.to_owned(),
         };
         pieces(text, "#").into_iter().map(piece).collect()
@@ -97,14 +105,26 @@ impl<'a> Writer<'a> {
 
     fn edit(&mut self) -> Result<()> {
         let outline = self.outline;
-        let is_needed = |span: Span| outline.top.statements.iter().any(|it| it.is_needed && contains(it.statement.span, span));
-        if let Some((span, what)) = syntax::newer_than_3_8(outline.source).into_iter().find(|it| is_needed(it.0)) {
+        let is_needed = |span: Span| {
+            outline
+                .top
+                .statements
+                .iter()
+                .any(|it| it.is_needed && contains(it.statement.span, span))
+        };
+        if let Some((span, what)) =
+            syntax::newer_than_3_8(outline.source).into_iter().find(|it| is_needed(it.0))
+        {
             return Err(self.too_new(span, "this syntax").note(what));
         }
         outline.top.each_use(&mut |name, expr| {
             if outline.is_appended(expr.span) && is_built_in(name) {
                 self.inner_questions.extend(asked(name).map(|_| name));
-                let text = if asked(name).is_some() { self.private(&format!("_{name}_at")) } else { self.built_in(name) };
+                let text = if asked(name).is_some() {
+                    self.private(&format!("_{name}_at"))
+                } else {
+                    self.built_in(name)
+                };
                 self.edits.push((expr.span.start..expr.span.end, text));
             }
         });
@@ -118,7 +138,9 @@ impl<'a> Writer<'a> {
         for node in nodes {
             match node {
                 Node::Expr(expr) => self.edit_expr(expr)?,
-                Node::Stmt(Stmt { kind: StmtKind::Refused(error), .. }) => return Err(error.clone()),
+                Node::Stmt(Stmt { kind: StmtKind::Refused(error), .. }) => {
+                    return Err(error.clone());
+                }
                 Node::Stmt(Stmt { kind: StmtKind::Def(def), .. }) => blocks.push(&def.body),
                 Node::Stmt(statement) => blocks.extend(statement.blocks()),
             }
@@ -132,19 +154,27 @@ impl<'a> Writer<'a> {
 
     fn edit_expr(&mut self, expr: &Expr) -> Result<()> {
         match &expr.kind {
-            ExprKind::Attribute(base, name) if name.text == "bit_count" && base.as_name() == Some("int") => {
+            ExprKind::Attribute(base, name)
+                if name.text == "bit_count" && base.as_name() == Some("int") =>
+            {
                 self.edits.push((expr.span.start..expr.span.end, self.private("_bit_count")));
                 self.supplies.insert("_bit_count");
             }
-            ExprKind::Attribute(_, name) if matches!(name.text.as_str(), "removeprefix" | "removesuffix" | "total") => {
+            ExprKind::Attribute(_, name)
+                if matches!(name.text.as_str(), "removeprefix" | "removesuffix" | "total") =>
+            {
                 return Err(self.too_new(name.span, &format!("`{}`", name.text)));
             }
-            ExprKind::Binary(BinaryOp::BitOr, parts) if parts.iter().any(|it| matches!(it.kind, ExprKind::Dict(_))) => {
+            ExprKind::Binary(BinaryOp::BitOr, parts)
+                if parts.iter().any(|it| matches!(it.kind, ExprKind::Dict(_))) =>
+            {
                 return Err(self.too_new(expr.span, "`|` of dicts"));
             }
             ExprKind::Call(call) => {
                 let (name, base) = match &call.callee.kind {
-                    ExprKind::Attribute(base, name) => (name.text.as_str(), Some((base, name.span))),
+                    ExprKind::Attribute(base, name) => {
+                        (name.text.as_str(), Some((base, name.span)))
+                    }
                     _ => (call.callee.as_name().unwrap_or(""), None),
                 };
                 let is_new = |keyword: &str| match keyword {
@@ -153,11 +183,18 @@ impl<'a> Writer<'a> {
                 };
                 if let Some((keyword, _)) = call.keywords.iter().find(|it| is_new(&it.0.text)) {
                     return Err(self.too_new(keyword.span, &format!("this keyword of `{name}`")));
-                } else if name == "gcd" && (call.arguments.len() != 2 || call.arguments.iter().any(Expr::is_starred)) {
+                } else if name == "gcd"
+                    && (call.arguments.len() != 2 || call.arguments.iter().any(Expr::is_starred))
+                {
                     self.supplies.insert("any_gcd");
-                } else if let Some((_, span)) = base.filter(|it| name == "bit_count" && it.0.as_name() != Some("int")) {
-                    let dot = self.outline.source.text()[..span.start as usize].rfind('.').expect("a method has a dot");
-                    self.edits.push((expr.span.start..expr.span.start, self.private("_bit_count") + "("));
+                } else if let Some((_, span)) =
+                    base.filter(|it| name == "bit_count" && it.0.as_name() != Some("int"))
+                {
+                    let dot = self.outline.source.text()[..span.start as usize]
+                        .rfind('.')
+                        .expect("a method has a dot");
+                    self.edits
+                        .push((expr.span.start..expr.span.start, self.private("_bit_count") + "("));
                     self.edits.push((dot as u32..expr.span.end, ")".into()));
                     self.supplies.insert("_bit_count");
                 }
@@ -171,8 +208,11 @@ impl<'a> Writer<'a> {
     fn edit_matches(&mut self, block: &[Stmt]) -> Result<()> {
         for (index, statement) in block.iter().enumerate() {
             let span = statement.span;
-            let is_covered = |it: &(Range<u32>, String)| it.0.start <= span.start && span.end <= it.0.end;
-            if statement.target_names().first().is_some_and(|it| it.text.starts_with("subject%")) && !self.edits.iter().any(is_covered) {
+            let is_covered =
+                |it: &(Range<u32>, String)| it.0.start <= span.start && span.end <= it.0.end;
+            if statement.target_names().first().is_some_and(|it| it.text.starts_with("subject%"))
+                && !self.edits.iter().any(is_covered)
+            {
                 let count = block[index..].iter().take_while(|it| it.span == span).count();
                 let before = &self.outline.source.text()[..span.start as usize];
                 let indent = &before[before.rfind('\n').map_or(0, |it| it + 1)..];
@@ -190,12 +230,15 @@ impl<'a> Writer<'a> {
     }
 
     fn edited_with(&self, span: Span, more: &[(Range<u32>, String)]) -> String {
-        let is_inside = |it: &&(Range<u32>, String)| span.start <= it.0.start && it.0.end <= span.end;
+        let is_inside =
+            |it: &&(Range<u32>, String)| span.start <= it.0.start && it.0.end <= span.end;
         let mut edits: Vec<_> = self.edits.iter().chain(more).filter(is_inside).collect();
         edits.sort_by_key(|it| (it.0.start, it.0.end));
         let (mut text, mut start) = (String::new(), span.start);
         for (range, replacement) in edits {
-            text = text + self.outline.text(Span { start, end: range.start.max(start), ..span }) + replacement;
+            text = text
+                + self.outline.text(Span { start, end: range.start.max(start), ..span })
+                + replacement;
             start = range.end.max(start);
         }
         text + self.outline.text(Span { start, ..span })
@@ -205,10 +248,20 @@ impl<'a> Writer<'a> {
     fn own_text(&self) -> String {
         let outline = self.outline;
         let is_import = |line: &&Line| matches!(line.statement.kind, StmtKind::Import { .. });
-        let in_use: BTreeSet<_> = self.needed().filter(|it| !is_import(it)).flat_map(|it| words(outline.text(it.statement.span))).collect();
+        let in_use: BTreeSet<_> = self
+            .needed()
+            .filter(|it| !is_import(it))
+            .flat_map(|it| words(outline.text(it.statement.span)))
+            .collect();
         let is_kept = |line: &&Line| match &line.statement.kind {
-            StmtKind::Import { module, .. } if matches!(module.text.as_str(), "winnable" | "__future__" | "typing") => false,
-            StmtKind::Import { alias, .. } => alias.text == "*" || in_use.contains(alias.text.as_str()),
+            StmtKind::Import { module, .. }
+                if matches!(module.text.as_str(), "winnable" | "__future__" | "typing") =>
+            {
+                false
+            }
+            StmtKind::Import { alias, .. } => {
+                alias.text == "*" || in_use.contains(alias.text.as_str())
+            }
             _ => line.is_needed,
         };
         let (mut text, mut last, mut follows_def) = (String::new(), None::<Span>, false);
@@ -218,13 +271,27 @@ impl<'a> Writer<'a> {
                 continue;
             }
             let (own, end) = (self.edited(span), last.map_or(0, |it| it.end));
-            let shortcut = outline.shortcuts.iter().find(|it| it.1.contains(&span.start) && !it.1.contains(&end.saturating_sub(1)));
+            let shortcut = outline
+                .shortcuts
+                .iter()
+                .find(|it| it.1.contains(&span.start) && !it.1.contains(&end.saturating_sub(1)));
             let is_def = own.starts_with("def ") || own.starts_with('@');
-            let has_gap = outline.text(Span { start: end, end: span.start, ..span }).matches('\n').count() > 1;
-            text += if is_def || follows_def || shortcut.is_some() { "\n\n" } else if has_gap { "\n" } else { "" };
+            let has_gap =
+                outline.text(Span { start: end, end: span.start, ..span }).matches('\n').count()
+                    > 1;
+            text += if is_def || follows_def || shortcut.is_some() {
+                "\n\n"
+            } else if has_gap {
+                "\n"
+            } else {
+                ""
+            };
             text += &shortcut.map(|it| comment("#", &claim(it.0))).unwrap_or_default();
             text += &comment("#", &outline.comments_above(span).join("\n"));
-            let after = outline.comment_after(span.end).map(|it| format!("  {}", comment("#", it))).filter(|it| it.ends_with('\n'));
+            let after = outline
+                .comment_after(span.end)
+                .map(|it| format!("  {}", comment("#", it)))
+                .filter(|it| it.ends_with('\n'));
             text = text + &own + &after.unwrap_or("\n".into());
             (last, follows_def) = (Some(span), is_def);
         }
@@ -237,7 +304,11 @@ impl<'a> Writer<'a> {
             Some((module, member)) => own.contains(module) && own.contains(member),
             None if part == "rich" => self.moves_are_rich(),
             None if part == "has_guard" => own.contains("__name__"),
-            None => self.supplies.contains(part) || outline.predefined.contains(part) || outline.needs(part) == Some(true),
+            None => {
+                self.supplies.contains(part)
+                    || outline.predefined.contains(part)
+                    || outline.needs(part) == Some(true)
+            }
         };
         let text = self.apart(&PRELUDE.select(holds));
         let alias = |name: &String| format!("{} = {name}\n", self.private(&format!("_own_{name}")));

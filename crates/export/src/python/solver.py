@@ -48,7 +48,7 @@ $known_outcome
 #@ searches
 
 
-class _Cycle(BaseException):
+class _Cycle(Exception):
     pass
 
 

@@ -25,7 +25,9 @@ impl Writer<'_> {
                 "asks" => !outline.questions.is_empty(),
                 "knows" => !outline.shortcuts.is_empty(),
                 "restores" => outline.main_reads_constants(),
-                "names_inputs" => outline.questions.iter().any(|it| it.arguments.len() < outline.inputs().len()),
+                "names_inputs" => {
+                    outline.questions.iter().any(|it| it.arguments.len() < outline.inputs().len())
+                }
                 _ => false,
             })
         };
@@ -36,8 +38,14 @@ impl Writer<'_> {
             (true, true) if outline.game.again => "(move.parts[0], state[1] ^ (not move.again))",
             (true, true) => "(move.parts[0], 1 - state[1])",
         };
-        let listed = |names: Vec<&String>| format!("({})", names.iter().map(|it| format!("\"{it}\", ")).collect::<String>().trim_end());
-        let globals = [("searches", ", _tables, _kept_room"), ("restores", ", _values")].map(|(part, names)| either(part, names, ""));
+        let listed = |names: Vec<&String>| {
+            format!(
+                "({})",
+                names.iter().map(|it| format!("\"{it}\", ")).collect::<String>().trim_end()
+            )
+        };
+        let globals = [("searches", ", _tables, _kept_room"), ("restores", ", _values")]
+            .map(|(part, names)| either(part, names, ""));
         let is_single = outline.rules.fields.len() == 1;
         let values = [
             ("turn_note", either("sided", " and a turn", "")),
@@ -49,11 +57,28 @@ impl Writer<'_> {
             ("known_grundy_argument", either("knows_grundy", ", _known_grundy", "")),
             ("known_outcome_argument", either("knows_outcome", ", _known_outcome", "")),
             ("after", after.into()),
-            ("to", if holds("rich") { "move.parts[0]".into() } else { either("sided", "move[0]", "move") }),
+            (
+                "to",
+                if holds("rich") {
+                    "move.parts[0]".into()
+                } else {
+                    either("sided", "move[0]", "move")
+                },
+            ),
             ("reply", either("repeats", "reply if move.again else -reply", "-reply")),
-            ("stuck", if outline.game.scoring { "0".into() } else { either("misere", "(1 if MISERE else -1)", "-1") }),
+            (
+                "stuck",
+                if outline.game.scoring {
+                    "0".into()
+                } else {
+                    either("misere", "(1 if MISERE else -1)", "-1")
+                },
+            ),
             ("derive", self.derive()),
-            ("varying", listed(outline.top.varying.iter().filter(|it| !it.contains('%')).collect())),
+            (
+                "varying",
+                listed(outline.top.varying.iter().filter(|it| !it.contains('%')).collect()),
+            ),
             ("inputs", listed(outline.inputs().iter().collect())),
             ("more_globals", globals.concat()),
             ("of_sum_parameter", either("starts_split", ", of_sum", "")),
@@ -67,7 +92,13 @@ impl Writer<'_> {
     /// A call of one of the file's functions on `state`.
     fn call(&self, function: &str) -> String {
         let sided = self.outline.game.sided;
-        let turn = if !self.outline.takes_turn(function) { "" } else if sided { "state[1], " } else { "0, " };
+        let turn = if !self.outline.takes_turn(function) {
+            ""
+        } else if sided {
+            "state[1], "
+        } else {
+            "0, "
+        };
         let star = if self.outline.rules.fields.len() == 1 { "" } else { "*" };
         format!("{function}({turn}{star}{})", if sided { "state[0]" } else { "state" })
     }
@@ -78,7 +109,9 @@ impl Writer<'_> {
         for shortcut in shortcuts {
             let answer = self.apart(answer).replace("{}", &self.call(&shortcut.value));
             match &shortcut.covers {
-                Some(covers) => text += &format!("    if {}:\n        {answer}\n", self.call(covers)),
+                Some(covers) => {
+                    text += &format!("    if {}:\n        {answer}\n", self.call(covers))
+                }
                 None => return format!("{text}    {answer}"),
             }
         }
@@ -96,12 +129,21 @@ impl Writer<'_> {
         let (outline, mut text) = (self.outline, String::new());
         for (name, answer, of_sum) in QUESTIONS {
             if outline.asked_names.contains(name) {
-                let of_sum = if outline.game.starts_split { format!(", {of_sum}") } else { String::new() };
+                let of_sum =
+                    if outline.game.starts_split { format!(", {of_sum}") } else { String::new() };
                 text += &format!("{name} = _question({answer}{of_sum})\n");
             }
             if self.inner_questions.contains(name) {
-                let position = if outline.rules.fields.len() == 1 { "_frozen(fields[0])" } else { "_frozen(fields)" };
-                let state = if outline.game.sided { format!("({position}, turn)") } else { position.into() };
+                let position = if outline.rules.fields.len() == 1 {
+                    "_frozen(fields[0])"
+                } else {
+                    "_frozen(fields)"
+                };
+                let state = if outline.game.sided {
+                    format!("({position}, turn)")
+                } else {
+                    position.into()
+                };
                 text += &format!("_{name}_at = lambda *fields, turn=0: ({answer})({state})\n");
             }
         }
@@ -112,7 +154,8 @@ impl Writer<'_> {
     fn derive(&self) -> String {
         let (outline, sites) = (self.outline, self.outline.sites());
         let (given, shaped) = (self.private("_given"), self.private("_shaped"));
-        let names: Vec<_> = outline.top.varying.iter().filter(|it| !it.contains('%')).map(String::as_str).collect();
+        let names: Vec<_> =
+            outline.top.varying.iter().filter(|it| !it.contains('%')).map(String::as_str).collect();
         let (mut text, mut last) = (format!("    global {}", names.join(", ")), None);
         for line in self.needed().filter(|line| line.is_varying) {
             let span = line.statement.span;
@@ -123,26 +166,40 @@ impl Writer<'_> {
             Node::Stmt(line.statement).walk(&mut |node| {
                 match node {
                     Node::Stmt(statement) => {
-                        for name in statement.target_names().iter().filter(|it| sites.contains(&it.span)) {
+                        for name in
+                            statement.target_names().iter().filter(|it| sites.contains(&it.span))
+                        {
                             let name = &name.text;
                             let more = format!("; {name} = {shaped}({given}[\"{name}\"], {name})");
                             let is_always = outline.given.iter().any(|it| it.0 == *name && it.1);
-                            let more = if is_always { more } else { format!("{more} if \"{name}\" in {given} else {name}") };
+                            let more = if is_always {
+                                more
+                            } else {
+                                format!("{more} if \"{name}\" in {given} else {name}")
+                            };
                             edits.push((statement.span.end..statement.span.end, more));
                         }
                     }
-                    Node::Expr(expr) if matches!(expr.kind, ExprKind::Str(_) | ExprKind::Joined(_)) => strings.push(expr.span),
+                    Node::Expr(expr)
+                        if matches!(expr.kind, ExprKind::Str(_) | ExprKind::Joined(_)) =>
+                    {
+                        strings.push(expr.span)
+                    }
                     Node::Expr(_) => {}
                 }
                 true
             });
             // A line that starts inside a string keeps its place.
-            let breaks = outline.text(span).match_indices('\n').map(|(at, _)| span.start + at as u32 + 1);
+            let breaks =
+                outline.text(span).match_indices('\n').map(|(at, _)| span.start + at as u32 + 1);
             let is_free = |at: &u32| {
-                !strings.iter().any(|it| (it.start..it.end).contains(at)) && !self.edits.iter().any(|it| it.0.contains(at))
+                !strings.iter().any(|it| (it.start..it.end).contains(at))
+                    && !self.edits.iter().any(|it| it.0.contains(at))
             };
             edits.extend(breaks.filter(is_free).map(|at| (at..at, "    ".into())));
-            let is_rewritten = |it: &(std::ops::Range<u32>, String)| it.1.contains('\n') && it.0.start >= span.start && it.0.end <= span.end;
+            let is_rewritten = |it: &(std::ops::Range<u32>, String)| {
+                it.1.contains('\n') && it.0.start >= span.start && it.0.end <= span.end
+            };
             let body = match self.edits.iter().any(is_rewritten) {
                 true => {
                     edits.retain(|it| it.1 != "    ");
