@@ -316,11 +316,10 @@ impl Lowerer<'_> {
         if let Some(help) = library::way_out(name) {
             return error.with_help(help);
         }
-        let is_letter = name.len() == 1 && name.starts_with(char::is_uppercase);
-        if is_letter && self.constants.scripting.is_some() && !self.in_script {
-            return error.with_help(format!(
-                "give it a value at top level, which `wins(…, {name}=…)` then replaces"
-            ));
+        // Any two letters are one slip apart.
+        let is_capital = name.len() == 1 && name.starts_with(char::is_uppercase);
+        if is_capital && !self.in_script && self.lookup(&name.to_lowercase()).is_none() {
+            return error.with_help("give it a value at top level, which a question may replace");
         }
         let mut known: Vec<&str> =
             self.scopes.iter().flat_map(|scope| scope.keys()).map(String::as_str).collect();
