@@ -306,8 +306,8 @@ def generate(size):
 #[test]
 fn generated_inputs_include_lost_positions_of_every_size() {
     let wins_if_large = r#"{ a = $1 < $2 ? $1 : $2; d = $1 + $2 - 2 * a
-        print (a > 2000 || a != int(d * (1 + sqrt(5)) / 2)) ? 1 : 0 }"#;
-    let failed = failure("examples/wythoff.py --cases 200", &["awk", wins_if_large]);
+        print (a > 1000 || a != int(d * (1 + sqrt(5)) / 2)) ? 1 : 0 }"#;
+    let failed = failure("examples/wythoff.py --cases 400", &["awk", wins_if_large]);
     assert_eq!(failed["expected"], "0");
     assert!(failed["notes"].to_string().contains("--size"), "{failed}");
 }

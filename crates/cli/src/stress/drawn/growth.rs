@@ -50,6 +50,8 @@ impl<S: Source> Drawn<'_, S> {
         let (mut cases, largest) = (Vec::new(), self.wanted.unwrap_or(USUAL_SIZE));
         let next = |&size: &u64| (size < largest).then(|| largest.min(size + size.div_ceil(4)));
         let mut sizes = Vec::from_iter(std::iter::successors(Some(self.reached), next).skip(1));
+        // The last fifth have the full size.
+        sizes.resize(sizes.len() * 5 / 4, largest);
         let end = self.budget.steps() + STEPS_FOR_LARGE;
         if !self.is_out_of_reach {
             self.grow(&sizes, count, STEPS_FOR_LARGE, &mut cases)?;
