@@ -53,8 +53,7 @@ impl Technique {
         let is_one_heap = is_one_int && !rules.form.sided && !rules.form.scoring;
         match self {
             Self::Period => is_one_heap,
-            // The automata take no splits, so their refusal would say less.
-            Self::Automata => !(is_one_heap && rules.form.splits),
+            Self::Automata => true,
             Self::AutomataWithParameters => !is_one_int,
             Self::Formula => !rules.form.scoring && !rules.kept_fields().is_empty(),
         }
@@ -132,7 +131,14 @@ pub(crate) fn prove(
     let mut attempt = Err(Stop::declined("no prover suits these rules"));
     for technique in [Technique::Period, Technique::Formula, Technique::Automata] {
         if technique.suits(subject.0) && matches!(attempt, Err(Stop::Declined(_))) {
-            attempt = technique.prover(subject, goal, plan, budget)();
+            let next = technique.prover(subject, goal, plan, budget)();
+            // That a splitting game has no period says more than that it has no automaton.
+            let says_less = technique == Technique::Automata
+                && subject.0.form.splits
+                && Technique::Period.suits(subject.0);
+            if !(says_less && matches!(next, Err(Stop::Declined(_)))) {
+                attempt = next;
+            }
         }
     }
     attempt

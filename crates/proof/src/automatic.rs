@@ -18,6 +18,7 @@ use crate::{Listing, Naming, Proof, Rows, Statement, Total, WinningMoves, audit}
 pub struct AutomaticProof {
     statement: Statement,
     is_sided: bool,
+    small_slots: Vec<usize>,
     knowledge: Knowledge,
 }
 
@@ -37,7 +38,12 @@ impl AutomaticProof {
         let audit = || audit::compare_values(rules, &automata, space, &mut **solver.borrow_mut());
         work.budget().unpaused(audit)?;
         let knowledge = Knowledge::Automata(automata, found.numeration);
-        Ok(Self { statement: statement.clone(), is_sided: rules.form.sided, knowledge })
+        Ok(Self {
+            statement: statement.clone(),
+            is_sided: rules.form.sided,
+            small_slots: found.closed.small_slots.clone(),
+            knowledge,
+        })
     }
 
     /// Declines unless every position of the statement is a heap of 0 or more.
@@ -62,6 +68,7 @@ impl AutomaticProof {
         Ok(Self {
             statement: statement.clone(),
             is_sided: false,
+            small_slots: Vec::new(),
             knowledge: Knowledge::Sequence(period.sequence.clone()),
         })
     }
@@ -132,7 +139,8 @@ impl Proof for AutomaticProof {
         let work = Work::new(budget);
         let outside = || Stop::declined("the proof does not cover this position");
         let search = |numeration, mode, point| -> Attempt<_> {
-            let translator = Translator::new(rules, Space { numeration, work: &work })?;
+            let mut translator = Translator::new(rules, Space { numeration, work: &work })?;
+            translator.small_slots.clone_from(&self.small_slots);
             Ok(MoveSearch {
                 translator,
                 mode,
@@ -188,8 +196,8 @@ impl Proof for AutomaticProof {
         let Knowledge::Automata(automata, numeration) = &self.knowledge else {
             return "periodicity".into();
         };
-        let states = |ModeValues { values, .. }: &ModeValues| match &values.grundy {
-            Some(graph) => graph.states() - 1,
+        let states = |ModeValues { values, .. }: &ModeValues| match values.graph() {
+            Some((graph, _)) => graph.states() - 1,
             None => values.losses.states() + values.draws.states() - 2,
         };
         let states = automata.0.iter().map(states).sum::<usize>().max(1);

@@ -5,12 +5,12 @@ use winnable_rules::ir::Fact;
 use winnable_rules::{Datum, Expression, LoadedRules};
 
 use crate::Statement;
-use crate::automaton::Space;
+use crate::automaton::{Numeration, Space};
 use crate::game::Opening;
-use crate::kernel::{ClosedGame, Values};
+use crate::kernel::{ClosedGame, Notation, Values};
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
-use crate::translate::{Symbolic, Translator};
+use crate::translate::{BitStatistic, Symbolic, Translator};
 use crate::value_automata::ValueAutomata;
 
 /// How many of the positions where a claim holds are given back, to be tried in the interpreter.
@@ -75,13 +75,19 @@ pub(crate) fn facts(
         });
         facts.push((fact, Formula::any(cases.collect::<Attempt<Vec<_>>>()?).into()));
     }
-    if automata.0.iter().all(|mode_values| mode_values.values.grundy.is_some()) {
+    let notation = automata.0.first().and_then(|mode_values| mode_values.values.notation());
+    if notation.is_some_and(|it| it == Notation::Number || space.numeration == Numeration::BINARY) {
         let value = logic.variable();
         let cases = by_mode.iter().map(|(guard, (mode_values, point))| {
             Ok(guard.and(&mode_values.has_grundy(space, logic, point, value.into())?))
         });
         let is_value = Formula::any(cases.collect::<Attempt<Vec<_>>>()?);
-        facts.push((Fact::Grundy, Linear::from(logic.define(value, is_value)).into()));
+        let value = Linear::from(logic.define(value, is_value));
+        let is_number = notation == Some(Notation::Number);
+        facts.push((
+            Fact::Grundy,
+            if is_number { value.into() } else { BitStatistic::exponent(value) },
+        ));
     }
     Ok(facts)
 }
@@ -129,11 +135,10 @@ pub(crate) fn guess_from_claim(
             let [loss, draw, win] = OUTCOMES
                 .map(|(_, this)| holds_if(facts_of(&|outcome| (outcome == this).into()), &tracks));
             let (loss, win) = (loss?, win?);
-            Values {
-                losses: space.minus(&loss, &win)?,
-                draws: space.minus(&draw?, &space.or(&loss, &win)?)?,
-                grundy: None,
-            }
+            Values::of_outcomes(
+                space.minus(&loss, &win)?,
+                space.minus(&draw?, &space.or(&loss, &win)?)?,
+            )
         });
     }
     Ok(guess)

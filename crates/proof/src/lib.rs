@@ -7,6 +7,7 @@ mod audit;
 mod automatic;
 mod automaton;
 mod claim;
+mod factors;
 mod game;
 mod kernel;
 mod learn;

@@ -27,6 +27,10 @@ impl Var {
         Self(index as u32)
     }
 
+    pub fn is_track(self) -> bool {
+        (self.0 as usize) < Self::MOST_TRACKS
+    }
+
     pub fn tracks(count: usize) -> Vec<Self> {
         (0..count).map(Self::track).collect()
     }

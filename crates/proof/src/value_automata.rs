@@ -5,7 +5,7 @@ use winnable_rules::{Datum, Facts};
 
 use crate::automaton::{Automaton, DEAD, Point, Space};
 use crate::game::{Mode, Placed};
-use crate::kernel::{ClosedGame, Region, Values};
+use crate::kernel::{ClosedGame, Notation, Region, Values};
 use crate::linear::Linear;
 use crate::logic::{Formula, Logic};
 
@@ -77,7 +77,7 @@ impl ModeValues {
             Values { draws, .. } if draws.contains(point) => Outcome::Draw,
             _ => Outcome::Win,
         };
-        let grundy = self.values.grundy.as_ref().and_then(|graph| value_at(graph, point));
+        let grundy = self.values.graph().and_then(|graph| value_at(graph, point));
         Facts { outcome: Some(outcome), grundy, ..Facts::default() }
     }
 
@@ -97,6 +97,26 @@ impl ModeValues {
         logic.member(space, set, point)
     }
 
+    /// Where the Grundy value at a point of this mode is the given one.
+    pub fn has_value(
+        &self,
+        space: Space,
+        logic: &mut Logic,
+        point: &[Linear],
+        value: u64,
+    ) -> Attempt<Formula> {
+        if self.values.notation() != Some(Notation::Place) {
+            return self.has_grundy(space, logic, point, Linear::default().offset(value.into()));
+        }
+        let place = logic.variable();
+        let step = |read: u64, digit| {
+            (read <= value && digit == usize::from(read == 0)).then_some(read + 1)
+        };
+        let is_place = Formula::member(space.build(&[place], 0, step, |read| read > value)?);
+        Ok(self.has_grundy(space, logic, point, place.into())?.and(&is_place).for_some(place))
+    }
+
+    /// `value` is in the proof's notation.
     pub fn has_grundy(
         &self,
         space: Space,
@@ -104,20 +124,21 @@ impl ModeValues {
         point: &[Linear],
         value: Linear,
     ) -> Attempt<Formula> {
-        let graph = self
-            .values
-            .grundy
-            .as_ref()
-            .ok_or_else(|| Stop::declined("the proof has no Grundy values"))?;
+        let (graph, _) =
+            self.values.graph().ok_or_else(|| Stop::declined("the proof has no Grundy values"))?;
         logic.member(space, graph, &[point, &[value]].concat())
     }
 }
 
-/// The number on the last track of a function's graph, when the other tracks read the point.
-fn value_at(graph: &Automaton, point: &[u64]) -> Option<u64> {
+/// The value on the last track of a function's graph, when the other tracks read the point.
+fn value_at((graph, notation): (&Automaton, Notation), point: &[u64]) -> Option<u64> {
     let numeration = graph.numeration();
     let (word, scale) = (numeration.word(point), numeration.letters(point.len()));
-    let padding = vec![0; numeration.digits(u64::MAX.into()).len() - word.len()];
+    // A function outgrows its point by fewer digits than its graph has states.
+    let padding = match notation {
+        Notation::Number => vec![0; numeration.digits(u64::MAX.into()).len() - word.len()],
+        Notation::Place => vec![0; graph.states()],
+    };
     // For each state that can be reached, the digits of one value that lead there.
     let mut paths = vec![(graph.start(), Vec::new())];
     for letter in padding.into_iter().chain(word) {
@@ -133,5 +154,8 @@ fn value_at(graph: &Automaton, point: &[u64]) -> Option<u64> {
         paths = longer;
     }
     let (_, digits) = paths.iter().find(|path| graph.is_accepting(path.0))?;
-    Some(numeration.point(digits, 1)?[0])
+    match notation {
+        Notation::Number => Some(numeration.point(digits, 1)?[0]),
+        Notation::Place => digits.iter().rev().position(|&digit| digit != 0).map(|g| g as u64),
+    }
 }

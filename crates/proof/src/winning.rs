@@ -5,16 +5,23 @@
 
 use std::ops::ControlFlow;
 
-use winnable_core::{Attempt, Outcome};
+use winnable_core::{Attempt, Outcome, Stop};
 use winnable_rules::Datum;
 
 use crate::automaton::Space;
-use crate::game::{Mode, Placed, destinations};
+use crate::factors::divisors;
+use crate::game::{Mode, Placed, destinations, sums, uncancelled};
 use crate::linear::{Linear, Var};
 use crate::logic::{Formula, Logic};
 use crate::period::Periodic;
-use crate::translate::{Ground, Translator, Yield};
-use crate::value_automata::ValueAutomata;
+use crate::translate::{Division, Ground, Repetition, Translator, Yield};
+use crate::value_automata::{ModeValues, ValueAutomata};
+
+/// A move that rests on a division is found if the divisor is a true one, or is at most this.
+const SMALL_DIVISORS: u64 = 64;
+
+/// The most copies of its parts that a move may be shown with.
+const MOST_COPIES: i64 = 1 << 16;
 
 /// A move that wins.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,22 +54,17 @@ impl MoveSearch<'_> {
         let space = self.translator.space;
         for yielded in self.yields()? {
             let mut wins = Vec::new();
-            for placed in destinations(&mut self.translator, self.mode, &yielded)? {
+            for (guard, parts) in sums(&mut self.translator, self.mode, &yielded)? {
                 let logic = &mut self.translator.logic;
-                let (mode_values, point) = automata.cover(space, logic, &placed)?;
-                wins.push(placed.guard.and(&match self.target {
-                    0 => mode_values.has_outcome(
-                        space,
-                        logic,
-                        &point,
-                        Outcome::win_if(yielded.again),
-                    )?,
-                    target => mode_values.has_grundy(
-                        space,
-                        logic,
-                        &point,
-                        Linear::default().offset(target.into()),
-                    )?,
+                let cover = |part: &Placed| automata.cover(space, logic, part);
+                let parts =
+                    uncancelled(&parts).into_iter().map(cover).collect::<Attempt<Vec<_>>>()?;
+                wins.push(guard.and(&match (&parts[..], self.target) {
+                    ([(values, point)], 0) => {
+                        values.has_outcome(space, logic, point, Outcome::win_if(yielded.again))?
+                    }
+                    ([(values, point)], target) => values.has_value(space, logic, point, target)?,
+                    (parts, target) => add_up_to(space, logic, parts, target)?,
                 }));
             }
             self.collect(
@@ -109,15 +111,51 @@ impl MoveSearch<'_> {
     fn yields(&mut self) -> Attempt<Vec<Yield>> {
         let (space, tracks) = (self.translator.space, self.mode.tracks());
         let here = pinned(space, &tracks, self.point)?;
+        let (turn, fields) = (self.mode.turn, self.mode.fields(&tracks));
+        let mut reading = self.translator.read_rules(turn, &fields)?;
+        let blocked = Formula::any(reading.obstacles.iter().map(|obstacle| obstacle.guard.clone()));
+        if self.translator.logic.is_satisfiable(space, &here.and(&blocked))? {
+            let divided = self.translator.read_divisions(turn, &fields)?;
+            reading =
+                divided.ok_or_else(|| Stop::declined("the prover cannot follow these moves"))?;
+        }
         let mut possible = Vec::new();
-        for yielded in self.translator.read_rules(self.mode.turn, &self.mode.fields(&tracks))?.moves
-        {
-            let guard = here.and(&yielded.guard);
-            if self.translator.logic.is_satisfiable(space, &guard)? {
-                possible.push(Yield { guard, ..yielded });
+        for mut yielded in reading.moves {
+            let division = self.translator.division_of(&yielded)?;
+            yielded.guard = here.and(&yielded.guard);
+            if let Some(division) = division {
+                self.settle(&mut yielded, &division)?;
+            }
+            if self.translator.logic.is_satisfiable(space, &yielded.guard)? {
+                possible.push(yielded);
             }
         }
         Ok(possible)
+    }
+
+    /// Keeps the rounds whose divisor divides the position's int or is small, and gives their
+    /// unknowns the true values.
+    fn settle(&mut self, yielded: &mut Yield, division: &Division) -> Attempt<()> {
+        let (space, logic) = (self.translator.space, &mut self.translator.logic);
+        let track = self.mode.tracks().iter().take_while(|&&var| var != division.dividend).count();
+        let int = self.point[track];
+        let mut divisors = if int == 0 { Vec::new() } else { divisors(int) };
+        divisors.extend(0..=SMALL_DIVISORS);
+        let results =
+            |&d: &u64| [d, int.checked_div(d).unwrap_or(0), int.checked_rem(d).unwrap_or(0)];
+        let vars = [logic.variable(), division.quotient, division.remainder];
+        let known = Formula::member(space.listed(&vars, divisors.iter().map(results))?);
+        let root = pinned(space, &[division.root], &[int.isqrt()])?;
+        let guard = Formula::all([yielded.guard.clone(), root, division.divisor_is(vars[0])]);
+
+        let [divisor, _, remainder] = vars.map(Linear::from);
+        let is_inexact = Linear::default().less_than(&remainder).or(&(int == 0).into());
+        let is_large = Linear::from(SMALL_DIVISORS as i64).less_than(&divisor);
+        let is_left_out = Formula::all([guard.clone(), is_inexact, is_large]);
+        self.found.complete &= !logic.is_satisfiable(space, &is_left_out)?;
+        yielded.guard = guard.and(&known);
+        yielded.rounds.extend([division.quotient, division.remainder, division.root]);
+        Ok(())
     }
 
     /// Tries the first `rounds` moves of a `yield`.
@@ -158,7 +196,7 @@ impl MoveSearch<'_> {
         Ok(())
     }
 
-    /// `None` if an int exceeds 64 bits.
+    /// `None` if an int exceeds 64 bits, or the parts are too many.
     fn parts(
         &mut self,
         yielded: &Yield,
@@ -173,8 +211,38 @@ impl MoveSearch<'_> {
             }
             value => Ok(value),
         };
-        yielded.parts.iter().map(|fields| fields.iter().map(&mut value).collect()).collect()
+        let parts = yielded.parts.iter().map(|fields| fields.iter().map(&mut value).collect());
+        let parts = parts.collect::<Attempt<Option<Vec<Vec<Datum>>>>>()?;
+        let (Some(parts), Some(Repetition { start, end, each, count })) =
+            (&parts, &yielded.repetition)
+        else {
+            return Ok(parts);
+        };
+        let count = value(&Ground::Int(count.clone()))?.and_then(|count| count.as_int());
+        Ok(count.filter(|&count| count <= MOST_COPIES).map(|count| {
+            let copies =
+                std::iter::repeat_n(&parts[*start..start + each], count as usize).flatten();
+            parts[..*start].iter().chain(copies).chain(&parts[*end..]).cloned().collect()
+        }))
     }
+}
+
+/// Where the Grundy values at these points have `target` as their xor.
+fn add_up_to(
+    space: Space,
+    logic: &mut Logic,
+    parts: &[(&ModeValues, Vec<Linear>)],
+    target: u64,
+) -> Attempt<Formula> {
+    let mut left = logic.variable();
+    let mut adds_up = Linear::from(left).equals(&0.into());
+    for (values, point) in parts {
+        let [own, sum] = [(); 2].map(|()| logic.variable());
+        let xor = Formula::member(space.bitwise([left, own, sum], |a, b| a ^ b)?);
+        let step = values.has_grundy(space, logic, point, own.into())?.and(&xor).for_some(own);
+        (adds_up, left) = (adds_up.and(&step).for_some(left), sum);
+    }
+    Ok(adds_up.and(&pinned(space, &[left], &[target])?).for_some(left))
 }
 
 fn pinned(space: Space, vars: &[Var], point: &[u64]) -> Attempt<Formula> {

@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use winnable_core::{Attempt, Budget, Meter, Stop, ValueKind};
+use winnable_core::{Attempt, Budget, Meter, Result, Stop, ValueKind};
 use winnable_rules::{LoadedRules, Solver};
 
 use crate::Statement;
@@ -45,6 +45,15 @@ impl Work {
             return Err(Stop::declined("the automata for these rules grow too large"));
         }
         Ok(self.meter.borrow_mut().tick(steps as u64)?)
+    }
+
+    /// Runs a job that counts its own steps, and takes those from the allowance.
+    pub fn lend<T>(&self, job: impl FnOnce() -> Result<T>) -> Attempt<T> {
+        let before = self.budget.steps();
+        let done = self.budget.within(self.left.get(), job)?;
+        let left = self.left.get().saturating_sub(self.budget.steps() - before);
+        self.left.set(if done.is_some() { left } else { 0 });
+        done.ok_or_else(|| Stop::declined("the small positions take too long to solve"))
     }
 
     pub fn is_spent(&self) -> bool {

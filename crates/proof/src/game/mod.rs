@@ -1,6 +1,9 @@
 //! A game as automata: for each kind of position, where it ends, where it fails, and its moves.
 
+mod divisibility;
+mod edge;
 mod mode;
+mod moves;
 mod opening;
 mod reach;
 
@@ -9,67 +12,25 @@ use std::rc::Rc;
 use winnable_core::{Attempt, Outcome, Refusal, Stop};
 use winnable_rules::LoadedRules;
 
+use edge::as_tracks;
+pub(crate) use edge::{Choice, Edge, Role, Split};
 pub(crate) use mode::{Mode, Placed, place};
+pub(crate) use moves::uncancelled;
 pub(crate) use opening::Opening;
 pub(crate) use reach::Closure;
 
 use crate::Statement;
 use crate::automaton::{Automaton, Space};
-use crate::linear::Var;
 use crate::logic::Formula;
 use crate::translate::{Translator, Yield};
 
 const MOST_MODES: usize = 200;
 
-/// Moves of one form share an automaton until it has this many states.
-const LARGEST_SHARED: usize = 3000;
+/// Small ints make no more modes than this.
+const MOST_SMALL_MODES: usize = 48;
 
 /// For each mode, a set of its points. A mode past the end, or with `None`, has none.
 pub(crate) type Positions = Vec<Option<Automaton>>;
-
-/// Some moves from one mode to another.
-#[derive(Clone)]
-pub(crate) struct Edge {
-    pub from: usize,
-    pub to: usize,
-    pub again: bool,
-    /// The tracks of `from`.
-    pub sources: Vec<Var>,
-    /// The variable that holds each track of `to`: a source, if the move leaves it as it is.
-    pub targets: Vec<Var>,
-    /// Over the sources and the targets.
-    pub relation: Automaton,
-}
-
-impl Edge {
-    /// The moves into a set of points of `to`. Any other track of the set stays as it is.
-    pub fn ending_in(&self, space: Space, set: &Automaton) -> Attempt<Automaton> {
-        let vars = [&self.targets[..], &set.vars()[self.targets.len()..]].concat();
-        space.and(&self.relation, &space.rename(set, &vars)?)
-    }
-
-    /// The points that have a move into a set.
-    pub fn preimage(&self, space: Space, set: &Automaton) -> Attempt<Automaton> {
-        let kept = [&self.sources[..], &set.vars()[self.targets.len()..]].concat();
-        space.project(&self.ending_in(space, set)?, &kept)
-    }
-
-    /// The points that the moves from a set lead to.
-    pub fn image(&self, space: Space, set: &Automaton) -> Attempt<Automaton> {
-        as_tracks(space, &space.and(&self.relation, set)?, &self.targets)
-    }
-
-    pub fn with(&self, relation: Automaton) -> Self {
-        Self { relation, ..self.clone() }
-    }
-}
-
-/// The values that `vars` take in a set, as tracks in that order.
-fn as_tracks(space: Space, set: &Automaton, vars: &[Var]) -> Attempt<Automaton> {
-    let set = space.project(set, vars)?;
-    let track = |var| Var::track(vars.iter().take_while(|&other| other != var).count());
-    space.rename(&set, &set.vars().iter().map(track).collect::<Vec<_>>())
-}
 
 /// Adds points of one mode to a set of positions.
 pub(crate) fn include(
@@ -88,10 +49,14 @@ pub(crate) fn include(
 }
 
 /// The rules at the positions of one mode.
+#[derive(Default)]
 pub(crate) struct ModeRules {
     pub endings: Vec<(Automaton, Outcome)>,
     pub obstacles: Vec<(Automaton, Refusal)>,
+    /// They take in every position that a move leads to.
     pub edges: Vec<Edge>,
+    pub splits: Vec<Split>,
+    pub choices: Vec<Choice>,
 }
 
 /// The modes are translated as play comes to them.
@@ -101,6 +66,8 @@ pub(crate) struct TranslatedGame<'a> {
     plays: Vec<Option<Rc<ModeRules>>>,
     /// The positions of the statement.
     pub openings: Positions,
+    /// A small slot that turned out to have too many values, so that the game was declined.
+    pub crowded_slot: Option<usize>,
 }
 
 impl<'a> TranslatedGame<'a> {
@@ -110,8 +77,13 @@ impl<'a> TranslatedGame<'a> {
         }
         let mut translator = Translator::new(rules, space)?;
         let opening = Opening::new(&mut translator, statement)?;
-        let mut game =
-            Self { translator, modes: Vec::new(), plays: Vec::new(), openings: Vec::new() };
+        let mut game = Self {
+            translator,
+            modes: Vec::new(),
+            plays: Vec::new(),
+            openings: Vec::new(),
+            crowded_slot: None,
+        };
         for placed in opening.positions {
             let edge = game.edge(0, &[], false, placed)?;
             include(
@@ -122,6 +94,19 @@ impl<'a> TranslatedGame<'a> {
             )?;
         }
         Ok(game)
+    }
+
+    /// Lets each small int that the statement fixes, but for these, stay part of the mode as it
+    /// changes. Call it before any mode is played.
+    pub fn keep_small_ints(&mut self, crowded: &[usize]) {
+        let Some(first) = self.modes.iter().find(|mode| !mode.tracks().is_empty()) else { return };
+        let is_small = |slot: &usize| self.modes.iter().all(|mode| mode.small_int(*slot).is_some());
+        let slots = (0..first.width()).filter(|slot| !crowded.contains(slot)).filter(is_small);
+        self.translator.small_slots = slots.collect();
+    }
+
+    pub fn small_slots(&self) -> &[usize] {
+        &self.translator.small_slots
     }
 
     pub fn rules(&self) -> &'a LoadedRules {
@@ -153,70 +138,23 @@ impl<'a> TranslatedGame<'a> {
         Ok(successors)
     }
 
-    fn translate(&mut self, from: usize) -> Attempt<ModeRules> {
-        let (space, mode) = (self.space(), self.modes[from].clone());
-        let tracks = mode.tracks();
-        let reading = self.translator.read_rules(mode.turn, &mode.fields(&tracks))?;
-        let mut points =
-            |formula: &Formula| self.translator.logic.solutions(space, formula, &tracks);
-        let mut play = ModeRules { endings: Vec::new(), obstacles: Vec::new(), edges: Vec::new() };
-        for (guard, outcome) in reading.endings {
-            play.endings.push((points(&guard)?, outcome));
-        }
-        for obstacle in reading.obstacles {
-            play.obstacles.push((points(&obstacle.guard)?, obstacle.refusal));
-        }
-        for yielded in &reading.moves {
-            let place = self.translator.place(yielded.span);
-            for placed in destinations(&mut self.translator, &mode, yielded)
-                .map_err(|stop| stop.at(place.clone()))?
-            {
-                let edge = self
-                    .edge(from, &tracks, yielded.again, placed)
-                    .map_err(|stop| stop.at(place.clone()))?;
-                let shares = |other: &&mut Edge| {
-                    (other.to, other.again, &other.targets) == (edge.to, edge.again, &edge.targets)
-                        && other.relation.states() < LARGEST_SHARED
-                };
-                match play.edges.iter_mut().find(shares) {
-                    Some(other) => other.relation = space.or(&other.relation, &edge.relation)?,
-                    None => play.edges.push(edge),
-                }
-            }
-        }
-        Ok(play)
-    }
-
-    fn edge(&mut self, from: usize, sources: &[Var], again: bool, placed: Placed) -> Attempt<Edge> {
-        let space = self.space();
-        let mut relation = self.translator.logic.automaton(space, &placed.guard)?;
-        let mut targets = Vec::new();
-        for (track, form) in placed.point.iter().enumerate() {
-            let unchanged =
-                form.as_var().filter(|var| sources.contains(var) && !targets.contains(var));
-            let target = unchanged.unwrap_or(Var::next_track(track));
-            targets.push(target);
-            relation = space.and(
-                &relation,
-                &self.translator.logic.automaton(space, &form.equals(&target.into()))?,
-            )?;
-        }
-        relation = space.project(&relation, &[sources, &targets].concat())?;
-        Ok(Edge {
-            from,
-            to: self.number(placed.mode)?,
-            again,
-            sources: sources.to_vec(),
-            targets,
-            relation,
-        })
-    }
-
     fn number(&mut self, mode: Mode) -> Attempt<usize> {
         if let Some(known) = self.modes.iter().position(|other| *other == mode) {
             return Ok(known);
         }
-        if self.modes.len() == MOST_MODES {
+        let values = |slot: &&usize| {
+            let ints = self.modes.iter().map(|mode| mode.small_int(**slot));
+            ints.collect::<hashbrown::HashSet<_>>().len()
+        };
+        let fullest = || {
+            self.small_slots()
+                .iter()
+                .max_by_key(values)
+                .filter(|_| self.modes.len() >= MOST_SMALL_MODES)
+        };
+        let outgrown = self.small_slots().iter().find(|&&slot| mode.small_int(slot).is_none());
+        self.crowded_slot = self.crowded_slot.or(outgrown.or_else(fullest).copied());
+        if self.modes.len() == MOST_MODES || self.crowded_slot.is_some() {
             return Err(Stop::declined(
                 "the positions take too many forms for the prover, which needs fields of ints",
             ));
@@ -227,15 +165,33 @@ impl<'a> TranslatedGame<'a> {
     }
 }
 
-/// Where a `yield` leads from a mode.
+/// Where a `yield` of one position leads from a mode.
 pub(crate) fn destinations(
     translator: &mut Translator,
     mode: &Mode,
     yielded: &Yield,
 ) -> Attempt<Vec<Placed>> {
-    let [fields] = &yielded.parts[..] else {
-        return Err(Stop::declined("automata cannot follow a `split`"));
-    };
+    if yielded.parts.len() != 1 {
+        return Err(Stop::declined("this kind of proof cannot follow a `split`"));
+    }
+    Ok(sums(translator, mode, yielded)?.into_iter().flat_map(|(_, parts)| parts).collect())
+}
+
+/// Where any `yield` leads from a mode: each choice of modes for its parts, under its guard.
+pub(crate) fn sums(
+    translator: &mut Translator,
+    mode: &Mode,
+    yielded: &Yield,
+) -> Attempt<Vec<(Formula, Vec<Placed>)>> {
     let turn = if yielded.again { mode.turn } else { mode.turn.other() };
-    place(translator, &yielded.guard, turn, fields, Some(mode))
+    let mut sums = vec![(yielded.guard.clone(), Vec::new())];
+    for fields in &yielded.parts {
+        for (guard, parts) in std::mem::take(&mut sums) {
+            for placed in place(translator, &guard, turn, fields, Some(mode))? {
+                translator.space.work.spend(20 * parts.len())?;
+                sums.push((placed.guard.clone(), [&parts[..], &[placed]].concat()));
+            }
+        }
+    }
+    Ok(sums)
 }

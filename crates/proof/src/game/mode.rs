@@ -12,6 +12,9 @@ use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 use crate::translate::{Ground, Translator};
 
+/// The largest size of an int that may stay part of the mode as it changes.
+const LARGEST_SMALL: usize = 12;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Mode {
     /// Always the first player, unless the game is sided.
@@ -37,10 +40,32 @@ pub(crate) struct Placed {
     pub point: Vec<Linear>,
 }
 
+impl Placed {
+    /// Whether it plainly is the same position as another, where both guards hold.
+    pub fn is_at(&self, other: &Self) -> bool {
+        self.mode == other.mode && self.point == other.point
+    }
+}
+
 impl Mode {
     /// A single int from 0 up.
     pub fn heap() -> Self {
         Self { turn: Player::First, slots: vec![Slot::Natural] }
+    }
+
+    /// How many slots it has.
+    pub fn width(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The int that is fixed in a slot, if it is small.
+    pub fn small_int(&self, slot: usize) -> Option<i64> {
+        match self.slots.get(slot)? {
+            &Slot::Fixed(Datum::Int(int)) if int.unsigned_abs() <= LARGEST_SMALL as u64 => {
+                Some(int)
+            }
+            _ => None,
+        }
     }
 
     pub fn tracks(&self) -> Vec<Var> {
@@ -147,7 +172,8 @@ fn written(values: &[Ground]) -> Vec<Ground> {
 }
 
 /// Sorts the positions with these fields into modes. A constant int is part of the mode only if it
-/// is so in the mode `before` the move, or there was no move: else modes would have no end.
+/// is so in the mode `before` the move, or there was no move, or its slot is one of the small ones:
+/// else modes would have no end.
 pub(crate) fn place(
     translator: &mut Translator,
     guard: &Formula,
@@ -162,7 +188,9 @@ pub(crate) fn place(
         point: Vec::new(),
     }];
     for (index, value) in written(fields).into_iter().enumerate() {
-        let is_kept = |slot: &Slot| before.is_none_or(|mode| mode.slots.get(index) == Some(slot));
+        let is_small = translator.small_slots.contains(&index);
+        let is_kept =
+            |slot: &Slot| is_small || before.is_none_or(|mode| mode.slots.get(index) == Some(slot));
         let slot = match value {
             Ground::Tuple(items) => Ok(Slot::Tuple(items.len())),
             Ground::Fixed(Datum::Int(int)) if !is_kept(&Slot::Fixed(Datum::Int(int))) => {
@@ -173,10 +201,36 @@ pub(crate) fn place(
         };
         match slot {
             Ok(slot) => placed.iter_mut().for_each(|placed| placed.mode.slots.push(slot.clone())),
+            Err(form) if is_small => placed = by_value(translator, placed, &form)?,
             Err(form) => placed = by_sign(translator, placed, &form)?,
         }
     }
     Ok(placed)
+}
+
+/// A mode for each value of the form, where it is sure to be small.
+fn by_value(
+    translator: &mut Translator,
+    placed: Vec<Placed>,
+    form: &Linear,
+) -> Attempt<Vec<Placed>> {
+    let (space, largest, mut split) = (translator.space, LARGEST_SMALL as i64, Vec::new());
+    let is_large = form.less_than(&(-largest).into()).or(&Linear::from(largest).less_than(form));
+    for placed in placed {
+        if translator.logic.is_satisfiable(space, &placed.guard.and(&is_large))? {
+            split.extend(by_sign(translator, vec![placed], form)?);
+            continue;
+        }
+        for int in -largest..=largest {
+            let mut case =
+                Placed { guard: placed.guard.and(&form.equals(&int.into())), ..placed.clone() };
+            case.mode.slots.push(Slot::Fixed(Datum::Int(int)));
+            if translator.logic.is_satisfiable(space, &case.guard)? {
+                split.push(case);
+            }
+        }
+    }
+    Ok(split)
 }
 
 fn by_sign(

@@ -34,6 +34,12 @@ type Range = (u64, Option<u64>);
 impl Closure {
     pub const ALL: [Self; 3] = [Self::Ranges, Self::Narrowed, Self::Exact];
 
+    /// The statement's own positions, if no move leaves them.
+    pub fn statement(game: &mut TranslatedGame) -> Attempt<Option<Positions>> {
+        let openings = game.openings.clone();
+        Ok((after_a_move(game, &openings)? == openings).then_some(openings))
+    }
+
     pub fn guess(self, game: &mut TranslatedGame) -> Attempt<Positions> {
         let mut positions =
             if self == Self::Exact { game.openings.clone() } else { self.hull(game)? };

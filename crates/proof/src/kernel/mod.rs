@@ -5,19 +5,23 @@
 //! 2. [`ClosedGame::judge`]: each position's value is what the rules make of the values after its moves.
 //! 3. Play ends, so by induction only the true values satisfy 2. Or, where it need not end, each
 //!    player who does better than an endless play would can keep that value and make it end.
+//!    With a `split`, each part counts as a move: play in a sum ends if play in each part does.
 
 mod measure;
+mod recurrence;
 mod termination;
+mod values;
 
 use winnable_core::{Attempt, Form, Outcome, Player, Stop};
 use winnable_rules::LoadedRules;
 
-use crate::automaton::{Automaton, Point, Relation, Space};
-use crate::game::{Edge, Mode, Positions, TranslatedGame};
-use crate::linear::{Linear, Var};
+use crate::automaton::{Automaton, Point, Space};
+use crate::game::{Choice, Edge, Mode, Positions, Role, Split, TranslatedGame};
 use crate::translate::met_at;
 use measure::Arrow;
+use recurrence::Moves;
 use termination::comes_to_an_end;
+pub(crate) use values::{Notation, Values};
 
 /// A game on a set of positions that play cannot leave.
 pub(crate) struct ClosedGame {
@@ -25,6 +29,10 @@ pub(crate) struct ClosedGame {
     pub regions: Vec<Region>,
     /// Only the moves from the set.
     pub edges: Vec<Edge>,
+    pub splits: Vec<Split>,
+    pub choices: Vec<Choice>,
+    /// Those of the translator, which settle the modes that a move leads to.
+    pub small_slots: Vec<usize>,
     /// Whether every play was shown to end.
     pub ends: bool,
 }
@@ -36,15 +44,6 @@ pub(crate) struct Region {
     pub points: Automaton,
     /// The points where the game is over, indexed by their outcome.
     pub finished: [Automaton; 3],
-}
-
-/// What is said of a region's points. Those that neither lose nor draw win.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Values {
-    pub losses: Automaton,
-    pub draws: Automaton,
-    /// Each point with its Grundy value, which is on the track [`Var::VALUE`].
-    pub grundy: Option<Automaton>,
 }
 
 /// The true values of each region. Only the kernel makes these.
@@ -66,43 +65,6 @@ impl Proved {
     }
 }
 
-impl Values {
-    pub fn of_grundy(space: Space, graph: Automaton) -> Attempt<Self> {
-        let losses = space.fix(&graph, &[Var::VALUE], &[0])?;
-        Ok(Self { grundy: Some(graph), ..Self::without_draws(space, losses)? })
-    }
-
-    pub fn without_draws(space: Space, losses: Automaton) -> Attempt<Self> {
-        Ok(Self { draws: space.constant(losses.vars(), false)?, losses, grundy: None })
-    }
-
-    /// The points, among `points`, whose outcome is this one or better.
-    pub fn at_least(
-        &self,
-        space: Space,
-        points: &Automaton,
-        outcome: Outcome,
-    ) -> Attempt<Automaton> {
-        match outcome {
-            Outcome::Loss => Ok(points.clone()),
-            Outcome::Draw => space.minus(points, &self.losses),
-            Outcome::Win => space.minus(points, &space.or(&self.losses, &self.draws)?),
-        }
-    }
-
-    fn within(&self, space: Space, points: &Automaton) -> Attempt<Self> {
-        if let Some(graph) = &self.grundy {
-            return Self::of_grundy(space, space.and(graph, points)?);
-        }
-        let losses = space.and(&self.losses, points)?;
-        Ok(Self {
-            draws: space.minus(&space.and(&self.draws, points)?, &losses)?,
-            losses,
-            grundy: None,
-        })
-    }
-}
-
 impl ClosedGame {
     pub fn new(game: &mut TranslatedGame, positions: &Positions) -> Attempt<Self> {
         let space = game.space();
@@ -119,14 +81,22 @@ impl ClosedGame {
                 }
             }
         }
-        let mut closed =
-            Self { form: game.rules().form, regions: Vec::new(), edges: Vec::new(), ends: false };
+        let mut closed = Self {
+            form: game.rules().form,
+            regions: Vec::new(),
+            edges: Vec::new(),
+            splits: Vec::new(),
+            choices: Vec::new(),
+            small_slots: game.small_slots().to_vec(),
+            ends: false,
+        };
         for index in 0..game.modes.len() {
             closed.add_region(game, index, positions.get(index).and_then(Option::as_ref))?;
         }
         let arrows = closed
             .edges
             .iter()
+            .filter(|edge| edge.role != Role::Sure)
             .map(|edge| Arrow::forced(edge.clone(), [edge.from, edge.to]))
             .collect();
         closed.ends = comes_to_an_end(space, &closed.regions, arrows)?;
@@ -155,6 +125,16 @@ impl ClosedGame {
                 stuck = space.minus(&stuck, &space.project(&edge.relation, &edge.sources)?)?;
                 self.edges.extend(Some(edge).filter(|edge| !edge.relation.is_empty()));
             }
+            for split in &play.splits {
+                let split =
+                    Split { relation: space.and(&split.relation, points)?, ..split.clone() };
+                stuck = space.minus(&stuck, &space.project(&split.relation, &split.sources)?)?;
+                self.splits.push(split);
+            }
+            for choice in &play.choices {
+                let domain = space.and(&choice.domain, points)?;
+                self.choices.push(Choice { domain, ..choice.clone() });
+            }
             for (ended, outcome) in &play.endings {
                 stuck = space.minus(&stuck, ended)?;
                 finished[*outcome as usize] =
@@ -167,78 +147,44 @@ impl ClosedGame {
         Ok(())
     }
 
+    /// Whether some moves are only bounded from both sides.
+    pub fn is_estimated(&self) -> bool {
+        !self.choices.is_empty()
+    }
+
     /// Decides whether a guess, with values for each region, is the truth.
     pub fn judge(&self, space: Space, guess: &[Values]) -> Attempt<Judgement> {
         assert_eq!(guess.len(), self.regions.len());
+        let notation = guess.first().and_then(Values::notation);
+        assert!(guess.iter().all(|values| values.notation() == notation));
+        if !self.splits.is_empty() && notation != Some(Notation::Number) {
+            return Err(Stop::declined("a `split` needs Grundy values that can be added up"));
+        }
         let guess = guess
             .iter()
             .zip(&self.regions)
             .map(|(values, region)| values.within(space, &region.points));
         let guess = guess.collect::<Attempt<Vec<_>>>()?;
-        let has_grundy = guess.iter().any(|values| values.grundy.is_some());
-        let follow = if has_grundy { Self::least_excluded } else { Self::best_outcomes };
-        let better = (0..guess.len())
-            .map(|region| follow(self, space, region, &guess))
-            .collect::<Attempt<Vec<_>>>()?;
+        let better = self.follow(space, &guess, Moves::Possible)?;
+        let least = self.is_estimated().then(|| self.follow(space, &guess, Moves::Sure));
 
         let mut faults = Vec::new();
-        for (region, (said, due)) in guess.iter().zip(&better).enumerate() {
-            let wrong = match said.grundy.as_ref().zip(due.grundy.as_ref()) {
-                Some((said, due)) => {
-                    space.project(&space.differ(said, due)?, self.regions[region].points.vars())?
-                }
-                None => space.or(
-                    &space.differ(&said.losses, &due.losses)?,
-                    &space.differ(&said.draws, &due.draws)?,
-                )?,
-            };
-            faults.extend(space.shortest(&wrong)?.map(|point| (region, point)));
+        for due in least.transpose()?.iter().chain([&better]) {
+            for (region, (said, due)) in guess.iter().zip(due).enumerate() {
+                let wrong = space.shortest(&said.differences(space, due)?)?;
+                faults.extend(wrong.map(|point| (region, point)));
+            }
         }
         if let Some((region, point)) =
             faults.into_iter().min_by_key(|(_, point)| point.iter().max().copied())
         {
             return Ok(Judgement::Wrong { region, point, better });
         }
-        if self.ends || (!has_grundy && self.gains_are_forced(space, &guess)?) {
+        let is_plain = notation.is_none() && self.edges.iter().all(|edge| edge.role == Role::Exact);
+        if self.ends || (is_plain && self.gains_are_forced(space, &guess)?) {
             return Ok(Judgement::Proved(Proved(guess)));
         }
         Err(may_not_end())
-    }
-
-    /// The outcomes in a region, if those after each move are as guessed.
-    fn best_outcomes(&self, space: Space, region: usize, guess: &[Values]) -> Attempt<Values> {
-        let Region { points, finished: [_, draws, wins], .. } = &self.regions[region];
-        let (mut wins, mut draws) = (wins.clone(), draws.clone());
-        for edge in self.edges.iter().filter(|edge| edge.from == region) {
-            let after = &guess[edge.to];
-            let wanted = if edge.again {
-                &after.at_least(space, &self.regions[edge.to].points, Outcome::Win)?
-            } else {
-                &after.losses
-            };
-            wins = space.or(&wins, &edge.preimage(space, wanted)?)?;
-            draws = space.or(&draws, &edge.preimage(space, &after.draws)?)?;
-        }
-        let others = space.minus(points, &wins)?;
-        Ok(Values {
-            losses: space.minus(&others, &draws)?,
-            draws: space.and(&others, &draws)?,
-            grundy: None,
-        })
-    }
-
-    /// The Grundy values in a region, if those after each move are as guessed.
-    fn least_excluded(&self, space: Space, region: usize, guess: &[Values]) -> Attempt<Values> {
-        let points = &self.regions[region].points;
-        let mut excluded = space.widen(points, &[Var::VALUE])?;
-        for edge in self.edges.iter().filter(|edge| edge.from == region) {
-            let after = guess[edge.to].grundy.as_ref().expect("every region has Grundy values");
-            excluded = space.minus(&excluded, &edge.preimage(space, after)?)?;
-        }
-        let other = space.rename(&excluded, &[points.vars(), &[Var::SPARE]].concat())?;
-        let gap = Linear::from(Var::VALUE).minus(&Var::SPARE.into()).offset(-1);
-        let lower = space.and(&other, &space.linear(&gap, Relation::NotNegative)?)?;
-        Values::of_grundy(space, space.minus(&excluded, &space.exists(&lower, Var::SPARE)?)?)
     }
 
     /// Whether each player can force the game to end wherever it is worth more than endless play.

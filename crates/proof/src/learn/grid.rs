@@ -60,7 +60,7 @@ impl Grid {
                 ),
                 false => space.constant(&tracks, false),
             };
-            return Ok(Values { losses: labelled(LOSS)?, draws: labelled(DRAW)?, grundy: None });
+            return Ok(Values::of_outcomes(labelled(LOSS)?, labelled(DRAW)?));
         }
         let largest = self.labels.iter().copied().fold(0, Label::max).into();
         let with_value = |(state, value), letter| {
@@ -71,6 +71,16 @@ impl Grid {
             |(state, value): ((usize, usize), Partial)| value.value == self.labels[state.0].into();
         let vars = [&tracks[..], &[Var::VALUE]].concat();
         Values::of_grundy(space, space.build(&vars, Default::default(), with_value, is_right)?)
+    }
+
+    /// The labels in a box of one side, each of which stands for those beyond it.
+    pub fn corner(table: &mut LabelTable, region: usize, side: usize) -> Attempt<Self> {
+        let sides = vec![side; table.closed.regions[region].points.vars().len()];
+        Ok(Self {
+            labels: Self::solve(table, region, &sides)?,
+            periods: vec![1; sides.len()],
+            sides,
+        })
     }
 
     fn solve(table: &mut LabelTable, region: usize, sides: &[usize]) -> Attempt<Vec<Label>> {

@@ -4,12 +4,14 @@ mod grid;
 mod moves;
 mod rays;
 mod resume;
+mod slopes;
 mod table;
 mod tree;
 
 pub(crate) use grid::{Grid, Grids};
 pub(crate) use rays::Rays;
 pub(crate) use resume::{NEAR, resume};
+pub(crate) use slopes::Slopes;
 pub(crate) use table::LabelTable;
 pub(crate) use tree::Trees;
 

@@ -31,7 +31,11 @@ pub(crate) fn resume(
     mut below: Vec<Values>,
     mut from: u64,
 ) -> Attempt<Option<Proved>> {
-    if !closed.ends || closed.regions.iter().any(|region| region.points.vars().len() != 1) {
+    let is_plain = !closed.is_estimated() && below.iter().all(|values| values.places.is_none());
+    if !closed.ends
+        || !is_plain
+        || closed.regions.iter().any(|region| region.points.vars().len() != 1)
+    {
         return Ok(None);
     }
     let mut heaps = FIRST_HEAPS;
@@ -80,10 +84,9 @@ fn splice(space: Space, below: &Values, from: u64, above: &Values) -> Attempt<Va
     };
     match below.grundy.as_ref().zip(above.grundy.as_ref()) {
         Some((below, above)) => Values::of_grundy(space, join(below, above)?),
-        None => Ok(Values {
-            losses: join(&below.losses, &above.losses)?,
-            draws: join(&below.draws, &above.draws)?,
-            grundy: None,
-        }),
+        None => Ok(Values::of_outcomes(
+            join(&below.losses, &above.losses)?,
+            join(&below.draws, &above.draws)?,
+        )),
     }
 }

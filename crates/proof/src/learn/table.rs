@@ -11,6 +11,7 @@ use winnable_rules::Position;
 
 use super::moves::{Trie, Walker, too_far};
 use crate::automaton::{Numeration, Point, Space};
+use crate::game::{Edge, Role};
 use crate::kernel::{ClosedGame, may_not_end};
 use crate::work::Workspace;
 
@@ -33,6 +34,9 @@ const MOST_OF_A_SIZE: usize = 20_000;
 /// A region, in the low 8 bits, and above it an equal share of the rest for each int.
 type Key = u128;
 
+/// What is left of a split whose parts all cancel. It is in no region, and its value is 0.
+const NOTHING: Key = 0xff;
+
 /// The label of a region's point, where that is to be taken without solving.
 type Assumption = Box<dyn Fn(usize, &[u64]) -> Option<Label>>;
 
@@ -44,6 +48,8 @@ pub(crate) struct LabelTable {
     /// For each region, its edges and its known losses.
     walkers: Vec<Vec<Walker>>,
     losses: Vec<Trie>,
+    /// One for each split of the game.
+    split_walkers: Vec<Walker>,
     labels: HashMap<Key, Label>,
     /// Some of the labels, by the bit length of the largest int.
     by_size: Vec<Vec<(Key, Label)>>,
@@ -56,7 +62,8 @@ pub(crate) struct LabelTable {
 /// A position whose moves are being tried.
 struct Frame {
     key: Key,
-    /// Each target, and whether the same player moves there.
+    /// Each target, and whether the same player moves there. For Grundy values, where that never
+    /// is so, the flag says that the next target is another part of the same move.
     moves: Vec<(Key, bool)>,
     tried: usize,
 }
@@ -78,8 +85,18 @@ pub(super) fn label_of(outcome: Outcome) -> Label {
 impl LabelTable {
     pub fn new(shared: &Rc<Workspace>, space: Space, closed: Rc<ClosedGame>) -> Attempt<Self> {
         let mut walkers: Vec<Vec<Walker>> = closed.regions.iter().map(|_| Vec::new()).collect();
-        for edge in &closed.edges {
+        for edge in closed.edges.iter().filter(|it| matches!(it.role, Role::Exact | Role::Possible))
+        {
             walkers[edge.from].push(Walker::new(space, edge)?);
+        }
+        let mut split_walkers = Vec::new();
+        for split in &closed.splits {
+            let (from, sources, relation) =
+                (split.from, split.sources.clone(), split.relation.clone());
+            let targets = split.parts.iter().flat_map(|(_, targets)| targets).copied().collect();
+            let all_parts =
+                Edge { from, to: from, again: false, role: Role::Part, sources, targets, relation };
+            split_walkers.push(Walker::new(space, &all_parts)?);
         }
         let losses =
             closed.regions.iter().map(|region| Trie::new(region.points.row(0).len())).collect();
@@ -92,7 +109,8 @@ impl LabelTable {
             numeration: space.numeration,
             walkers,
             losses,
-            labels: HashMap::new(),
+            split_walkers,
+            labels: HashMap::from([(NOTHING, 0)]),
             by_size: vec![Vec::new(); SIZES],
             is_boundless: false,
             assumption: Box::new(|_, _| None),
@@ -124,15 +142,30 @@ impl LabelTable {
         })
     }
 
+    /// Whether the Grundy values so far grow, but only about as the number of digits does.
+    pub fn grows_with_the_digits(&self) -> bool {
+        let largest = self.by_size.iter().filter_map(|peers| peers.iter().map(|peer| peer.1).max());
+        let largest: Vec<Label> = largest.collect();
+        let (small, large) = largest.split_at(largest.len() / 2);
+        let is_slow = largest.iter().enumerate().all(|(bits, &value)| value as usize <= bits + 4);
+        self.goal == ValueKind::Grundy && is_slow && large.iter().max() > small.iter().max()
+    }
+
     /// A position and those that one move leads to, if they are solved.
-    pub fn around(&self, region: usize, point: &[u64]) -> Attempt<Vec<(usize, Point, Label)>> {
+    pub fn around(&mut self, region: usize, point: &[u64]) -> Attempt<Vec<(usize, Point, Label)>> {
+        let is_estimated = self.closed.is_estimated();
         let moves = self.moves(region, &self.numeration.word(point))?;
         let keys = moves.into_iter().map(|(key, _)| key).chain([key(region, point)?]);
+        let keys: Vec<Key> = keys.filter(|&key| key != NOTHING).collect();
+        for &key in keys.iter().filter(|_| is_estimated) {
+            let (region, point) = self.position(key);
+            self.label(region, &point)?;
+        }
         let solved = |key| {
             let (region, point) = self.position(key);
             Some((region, point, *self.labels.get(&key)?))
         };
-        Ok(keys.filter_map(solved).collect())
+        Ok(keys.into_iter().filter_map(solved).collect())
     }
 
     pub fn label(&mut self, region: usize, point: &[u64]) -> Attempt<Label> {
@@ -144,7 +177,9 @@ impl LabelTable {
         if !self.closed.regions[region].points.contains(point) {
             return Ok(WIN);
         }
-        if self.closed.ends {
+        if self.closed.is_estimated() {
+            self.solve(key)?
+        } else if self.closed.ends {
             self.search(key)?
         } else {
             self.ask_solver(key)?
@@ -211,6 +246,19 @@ impl LabelTable {
                 Ok(())
             })?;
         }
+        let splits = self.closed.splits.iter().zip(&self.split_walkers);
+        for (split, walker) in splits.filter(|(split, _)| split.from == region) {
+            walker.each_target(self.numeration, word, &self.shared.work, &mut |points| {
+                held.make_room(&mut moves, split.parts.len() + 1)?;
+                let mut rest = &points[..];
+                for (index, (mode, tracks)) in split.parts.iter().enumerate() {
+                    let point = rest.split_off(..tracks.len()).expect("each part has its tracks");
+                    moves.push((key(*mode, point)?, index + 1 < split.parts.len()));
+                }
+                moves.extend(split.parts.is_empty().then_some((NOTHING, false)));
+                Ok(())
+            })?;
+        }
         Ok(moves)
     }
 
@@ -231,7 +279,9 @@ impl LabelTable {
         let mut labels = tried.iter().map(|(target, _)| self.labels[target]);
         if self.goal == ValueKind::Grundy {
             let mut seen = vec![false; tried.len() + 1];
-            labels
+            tried
+                .split_inclusive(|(_, goes_on)| !goes_on)
+                .map(|parts| parts.iter().fold(0, |sum, (part, _)| sum ^ self.labels[part]))
                 .filter(|&label| label as usize <= tried.len())
                 .for_each(|label| seen[label as usize] = true);
             return seen.iter().take_while(|&&seen| seen).count() as Label;
@@ -284,14 +334,21 @@ impl LabelTable {
                 return Err(may_not_end());
             }
         }
-        for key in reached {
-            let (region, point) = self.position(key);
-            let mode = &self.closed.regions[region].mode;
-            let position =
-                Position { turn: mode.turn, fields: mode.position(&point).ok_or_else(too_far)? };
-            let solved = self.shared.solver.borrow_mut().evaluate(ValueKind::Outcome, &position)?;
-            self.record(key, label_of(solved.outcome))?;
-        }
-        Ok(())
+        reached.into_iter().try_for_each(|key| self.solve(key))
+    }
+
+    /// Labels a position by the rules themselves.
+    fn solve(&mut self, key: Key) -> Attempt<()> {
+        let (region, point) = self.position(key);
+        let mode = &self.closed.regions[region].mode;
+        let position =
+            Position { turn: mode.turn, fields: mode.position(&point).ok_or_else(too_far)? };
+        let evaluate = || self.shared.solver.borrow_mut().evaluate(self.goal, &position);
+        let solved = if self.closed.ends { self.shared.work.lend(evaluate)? } else { evaluate()? };
+        let grundy = solved.grundy.filter(|_| self.goal == ValueKind::Grundy);
+        self.record(
+            key,
+            grundy.map_or(Ok(label_of(solved.outcome)), Label::try_from).map_err(|_| too_far())?,
+        )
     }
 }

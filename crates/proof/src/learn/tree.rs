@@ -8,13 +8,15 @@
 use winnable_core::{Attempt, ValueKind};
 
 use super::Learner;
+use super::moves::too_far;
 use super::table::{DRAW, LOSS, Label, LabelTable, SIZES, WIN};
 use crate::automaton::{Automaton, Point, Relation, Space};
-use crate::kernel::Values;
+use crate::kernel::{Notation, Values};
 use crate::linear::{Linear, Var};
 
 /// How many of a region's smallest positions are solved before the first guess.
 const FIRST_POSITIONS: usize = 600;
+const FIRST_POSITIONS_WITH_SPLITS: usize = 100;
 
 /// How many wrong words are kept from one pass over the table.
 const MISTAKES_PER_PASS: usize = 300;
@@ -27,12 +29,23 @@ struct Teacher<'t> {
     space: Space<'t>,
     table: &'t mut LabelTable,
     region: usize,
+    notation: Notation,
 }
 
 impl Teacher<'_> {
     fn vars(&self) -> Vec<Var> {
         let value = (self.table.goal == ValueKind::Grundy).then_some(Var::VALUE);
         self.table.closed.regions[self.region].points.vars().iter().copied().chain(value).collect()
+    }
+
+    /// A Grundy value as its track reads. `None` past 64 bits.
+    fn written(&self, value: Label) -> Option<u64> {
+        if self.notation == Notation::Number {
+            return Some(value.into());
+        }
+        let mut word = vec![0; value.min(SIZES as Label * 2) as usize + 1];
+        word[0] = 1;
+        Some(self.space.numeration.point(&word, 1)?[0])
     }
 
     fn label(&mut self, prefix: &[usize], suffix: &[usize]) -> Attempt<Label> {
@@ -48,8 +61,9 @@ impl Teacher<'_> {
             return self.table.label(self.region, &point);
         }
         let is_inside = self.table.closed.regions[self.region].points.contains(&point[..tracks]);
-        let is_right = is_inside
-            && point[tracks] == u64::from(self.table.label(self.region, &point[..tracks])?);
+        let value =
+            is_inside.then(|| self.table.label(self.region, &point[..tracks])).transpose()?;
+        let is_right = value.and_then(|value| self.written(value)) == Some(point[tracks]);
         Ok(if is_right { LOSS } else { WIN })
     }
 }
@@ -178,7 +192,8 @@ impl Tree {
         for (region, mut point, mut label) in solved {
             teacher.space.work.spend(if region == teacher.region { 40 } else { 4 })?;
             if teacher.table.goal == ValueKind::Grundy {
-                point.push(std::mem::replace(&mut label, LOSS).into());
+                let value = teacher.written(std::mem::replace(&mut label, LOSS));
+                point.push(value.ok_or_else(too_far)?);
             }
             if region == teacher.region
                 && self.label(&teacher.space.numeration.word(&point)) != label
@@ -217,15 +232,11 @@ impl Tree {
             if mistakes.is_empty() {
                 let losses = self.labelled(teacher, LOSS)?;
                 if teacher.table.goal == ValueKind::Outcome {
-                    return Ok(Values {
-                        losses,
-                        draws: self.labelled(teacher, DRAW)?,
-                        grundy: None,
-                    });
+                    return Ok(Values::of_outcomes(losses, self.labelled(teacher, DRAW)?));
                 }
                 mistakes = two_values(teacher.space, &losses)?;
                 if mistakes.is_empty() {
-                    return Values::of_grundy(teacher.space, losses);
+                    return Values::of_graph(teacher.space, losses, teacher.notation);
                 }
             }
             self.learn(teacher, mistakes)?;
@@ -247,30 +258,40 @@ fn two_values(space: Space, graph: &Automaton) -> Attempt<Vec<Word>> {
         .collect())
 }
 
-#[derive(Default)]
 pub(crate) struct Trees {
+    notation: Notation,
     /// One for each region.
     trees: Vec<Tree>,
     refuted_at: Option<(usize, Point)>,
 }
 
+impl Trees {
+    pub fn new(notation: Notation) -> Self {
+        Self { notation, trees: Vec::new(), refuted_at: None }
+    }
+}
+
 impl Learner for Trees {
     fn guess(&mut self, space: Space, table: &mut LabelTable) -> Attempt<Option<Vec<Values>>> {
-        let regions = table.closed.regions.len();
+        let (regions, notation) = (table.closed.regions.len(), self.notation);
+        let count = if table.closed.splits.is_empty() {
+            FIRST_POSITIONS
+        } else {
+            FIRST_POSITIONS_WITH_SPLITS
+        };
         for region in self.trees.len()..regions {
             let points = table.closed.regions[region].points.clone();
-            let first = Space { numeration: points.numeration(), ..space }
-                .members(&points, FIRST_POSITIONS)?
-                .0;
+            let first =
+                Space { numeration: points.numeration(), ..space }.members(&points, count)?.0;
             first.iter().try_for_each(|point| table.label(region, point).map(drop))?;
-            self.trees.push(Tree::new(&mut Teacher { space, table, region })?);
+            self.trees.push(Tree::new(&mut Teacher { space, table, region, notation })?);
         }
         let suspects = self
             .refuted_at
             .take()
             .map_or(Ok(Vec::new()), |(region, point)| table.around(region, &point))?;
         let fit = |(region, tree): (usize, &mut Tree)| {
-            tree.fit(&mut Teacher { space, table, region }, &suspects)
+            tree.fit(&mut Teacher { space, table, region, notation }, &suspects)
         };
         self.trees.iter_mut().enumerate().map(fit).collect::<Attempt<_>>().map(Some)
     }

@@ -45,7 +45,7 @@ fn what_cannot_be_translated_is_declined_with_its_line() {
             "line 3: the prover cannot follow a product",
         ),
         (
-            "for k in range(1, n):\n        if n % k == 0:\n            yield k",
+            "for k in range(1, n):\n        if (n + 1) % k == 0:\n            yield k",
             "line 3: the prover cannot follow `%`",
         ),
         (
@@ -53,7 +53,7 @@ fn what_cannot_be_translated_is_declined_with_its_line() {
             "line 4: the prover cannot follow this value",
         ),
         ("yield len([k for k in range(n)])", "line 2: the prover cannot follow this use of a list"),
-        ("yield split(n - 1, 0)", "line 2: automata cannot follow a `split`"),
+        ("yield split(*range(n))", "line 2: the prover cannot follow"),
     ];
     for (body, expected) in refusals {
         let refusal = Subject::new(&format!("def moves(n):\n    {body}\n")).refusal();

@@ -1,9 +1,11 @@
 //! Tests of the prover as a whole.
 
 mod claims;
+mod components;
 mod games;
 mod listing;
 mod soundness;
+mod totals;
 mod translation;
 
 use winnable_core::{Attempt, Budget, Player, Source, Stop, ValueKind};

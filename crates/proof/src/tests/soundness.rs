@@ -46,7 +46,7 @@ const ALIKE: [&[&str]; 6] = [
 ];
 
 /// Changes one word, outside the headers of functions.
-fn mutate(text: &str, rng: &mut Rng) -> String {
+pub(super) fn mutate(text: &str, rng: &mut Rng) -> String {
     let is_header =
         |at: usize| text[..at].rsplit('\n').next().is_some_and(|line| line.starts_with("def"));
     let is_apart = |next: Option<char>| next.is_none_or(|next| " \n(),:".contains(next));

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use winnable_core::Attempt;
-use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod};
+use winnable_rules::ir::{BinaryOp, Builtin, PythonMethod};
 use winnable_rules::runtime::Tag;
 
 use super::arithmetic::flipped;
@@ -25,6 +25,13 @@ pub(crate) struct BitStatistic {
     is_length: bool,
     of: Linear,
     offset: i64,
+}
+
+impl BitStatistic {
+    /// The exponent of a power of two.
+    pub fn exponent(power: Linear) -> Symbolic {
+        Case::BitStatistic(Self { is_length: true, of: power, offset: -1 }).into()
+    }
 }
 
 impl Translator<'_> {
@@ -78,6 +85,9 @@ impl Translator<'_> {
                 }
                 _ => return Ok(None),
             },
+            (Operation::Binary(Add), [Case::Known(_), Case::BitStatistic(_)], _) => {
+                return self.on_bits(operation, &[operands[1].clone(), operands[0].clone()]);
+            }
             (Operation::Binary(op), [Case::BitStatistic(statistic), _], Some(by)) => match op {
                 Add => Case::BitStatistic(BitStatistic {
                     offset: statistic.offset + by,
@@ -104,7 +114,23 @@ impl Translator<'_> {
                 self.power(statistic)?
             }
             (Operation::Compare(op), [Case::BitStatistic(statistic), _], Some(bound)) => {
-                return self.compare_statistic(op, statistic, bound);
+                return self.compare_statistic(|order| op.holds(order), statistic, bound);
+            }
+            (Operation::Compare(op), [_, Case::BitStatistic(statistic)], Some(bound)) => {
+                return self.compare_statistic(|order| op.holds(order.reverse()), statistic, bound);
+            }
+            (Operation::Compare(op), [Case::BitStatistic(a), Case::BitStatistic(b)], _)
+                if a.is_length
+                    && b.is_length
+                    && (a.offset - b.offset).abs() <= LARGEST
+                    && op.holds(Ordering::Equal).is_some() =>
+            {
+                // Lengths compare as their powers of two do.
+                let lower = a.offset.min(b.offset);
+                let [a, b] =
+                    [a, b].map(|it| BitStatistic { offset: it.offset - lower, ..it.clone() });
+                let (a, b) = (self.power(&a)?, self.power(&b)?);
+                self.holds(op, &a, &b)?.into()
             }
             _ => return Ok(None),
         }))
@@ -166,18 +192,18 @@ impl Translator<'_> {
 
     fn compare_statistic(
         &mut self,
-        op: CompareOp,
+        holds: impl Fn(Ordering) -> Option<bool>,
         statistic: &BitStatistic,
         bound: i64,
     ) -> Attempt<Option<Symbolic>> {
         let bound = bound - statistic.offset;
-        if op.holds(Ordering::Equal).is_none()
+        if holds(Ordering::Equal).is_none()
             || bound > if statistic.is_length { 64 } else { LARGEST }
         {
             return Ok(None);
         }
         let most = bound.max(0) + 1;
-        let holding = (0..=most).filter(|count| op.holds(count.cmp(&bound)) == Some(true));
+        let holding = (0..=most).filter(|count| holds(count.cmp(&bound)) == Some(true));
         let cases = holding.map(|count| self.counts(statistic, |count| count.min(most), count));
         Ok(Some(Formula::any(cases.collect::<Attempt<Vec<_>>>()?).into()))
     }

@@ -17,6 +17,9 @@ impl Translator<'_> {
             truthy.push(guard.and(&match case {
                 Case::Known(value) => self.machine.heap.truth(*value).into(),
                 Case::Int(form) => form.is(Relation::Zero).negated(),
+                Case::BitStatistic(_) => {
+                    self.holds(CompareOp::Ne, &case.clone().into(), &Value::int(0).into())?
+                }
                 Case::Range(start, stop, step) => is_before(start, stop, *step),
                 Case::Items(tag, items) => (*tag == Tag::Iterator || !items.is_empty()).into(),
                 Case::Object(object) => self.truth(&self.path.objects[*object].clone())?,
@@ -199,6 +202,7 @@ pub(super) fn tag(case: &Case) -> Option<Tag> {
         | Case::Call(..)
         | Case::Unread(_)
         | Case::Wrapper(..)
+        | Case::Copies(_)
         | Case::Shuffled(_)
         | Case::Lost => None,
     }

@@ -33,6 +33,12 @@ impl Translator<'_> {
             ToTuple | ToList if is_known(&operands[0]) => return Ok(None),
             ToSet if !self.is_added_in_turn(&operands[0]) => return Ok(None),
             ToList if let Some(shuffled) = self.shuffled(&operands[0])? => self.allocate(shuffled),
+            Freeze
+                if let Some(&Case::Object(list)) = operands[0].only()
+                    && let Some(Case::Copies(copies)) = self.path.objects[list].only() =>
+            {
+                copies.frozen().into()
+            }
             Freeze | ToTuple => self
                 .with_items(&operands[0], &mut |_, items| Ok(Case::tuple(items.to_vec()).into()))?,
             ToList => {

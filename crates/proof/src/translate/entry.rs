@@ -9,7 +9,9 @@ use winnable_rules::{Datum, Ending, Entry, Expression};
 
 use super::iteration::Sink;
 use super::path::Path;
-use super::{Case, Obstacle, Symbolic, Trace, Translator, checked, fault, untranslatable};
+use super::{
+    Case, Obstacle, Repetition, Symbolic, Trace, Translator, checked, fault, untranslatable,
+};
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 
@@ -42,6 +44,8 @@ pub(crate) struct Yield {
     pub rounds: Vec<Var>,
     /// The fields of the next position, or of each part of a `split`.
     pub parts: Vec<Vec<Ground>>,
+    /// Which parts stand for more copies than they are. That changes no value.
+    pub repetition: Option<Repetition>,
     pub again: bool,
     pub name: Option<Symbolic>,
     pub span: Span,
@@ -122,6 +126,7 @@ impl Translator<'_> {
                 guard: guard.clone(),
                 rounds,
                 parts: Vec::new(),
+                repetition: None,
                 again: false,
                 name: None,
                 span,
@@ -155,6 +160,14 @@ impl Translator<'_> {
             Case::Wrapper(Builtin::Named, inner) => {
                 let name = outer.name.clone().or_else(|| Some(inner[0].clone()));
                 this.unwrap(&inner[1], &Yield { name, ..outer.clone() }, moves)
+            }
+            Case::Wrapper(Builtin::Split, parts)
+                if let Some(Case::Copies(copies)) = parts[0].only() =>
+            {
+                this.fork_possible(copies.by_parity(), |this, (parts, repetition)| {
+                    let split = Case::Wrapper(Builtin::Split, [parts.into()].into());
+                    this.unwrap(&split.into(), &Yield { repetition, ..outer.clone() }, moves)
+                })
             }
             _ => {
                 let parts = match case {

@@ -42,6 +42,12 @@ impl Squares {
             .filter(|_| a == b)
     }
 
+    /// The form whose square this is.
+    pub(super) fn base(&self) -> Option<Linear> {
+        let [only] = &self.terms[..] else { return None };
+        root(only, 1).filter(|_| self.constant == 0)
+    }
+
     fn of(case: &Case) -> Option<Self> {
         match case {
             Case::Squares(squares) => Some(squares.clone()),

@@ -141,6 +141,9 @@ impl<'a> Translator<'a> {
         if let Some((start, stop, step)) = self.range(iterable) {
             return self.repeat(&Loop::Range { start, stop: Some(stop), step, sink }, self.span);
         }
+        if let Case::Copies(copies) = iterable {
+            return self.deliver_copies(copies, sink);
+        }
         let Case::Object(object) = *iterable else {
             return self.items(iterable)?.into_iter().try_for_each(|item| self.deliver(sink, item));
         };
@@ -153,6 +156,9 @@ impl<'a> Translator<'a> {
                 if is_iterator { Case::Lost } else { contents.clone() }.into();
             if let Case::Appended(_) = contents {
                 return this.deliver_appended(&contents, sink).map(|()| Symbolic::none());
+            }
+            if let Case::Copies(copies) = &contents {
+                return this.deliver_copies(copies, sink).map(|()| Symbolic::none());
             }
             if let Case::Unread(iterable) = &contents {
                 return this

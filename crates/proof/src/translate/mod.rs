@@ -13,6 +13,8 @@ mod arithmetic;
 mod bits;
 mod comparison;
 mod containers;
+mod copies;
+mod divisors;
 mod entry;
 mod expression;
 mod golden;
@@ -31,7 +33,10 @@ use winnable_core::{Attempt, Place, Refusal, Stop};
 use winnable_rules::ir::{Fact, Span};
 use winnable_rules::{LoadedRules, Machine};
 
-pub(crate) use entry::{Ground, Yield};
+pub(crate) use bits::BitStatistic;
+pub(crate) use copies::Repetition;
+pub(crate) use divisors::Division;
+pub(crate) use entry::{Ground, Reading, Yield};
 use path::{Exit, Path};
 pub(crate) use polynomial::Polynomial;
 pub(crate) use value::Symbolic;
@@ -76,6 +81,9 @@ pub(crate) struct Translator<'a> {
     pub rules: &'a LoadedRules,
     pub space: Space<'a>,
     pub logic: Logic,
+    /// The places in a position whose ints have so few values that each is part of a mode.
+    pub small_slots: Vec<usize>,
+    unknowns: divisors::Unknowns,
     machine: Machine,
     /// The machine's cells below this one are the rules' constants.
     constants: usize,
@@ -109,6 +117,8 @@ impl<'a> Translator<'a> {
             rules,
             space,
             logic: Logic::default(),
+            small_slots: Vec::new(),
+            unknowns: Default::default(),
             constants: machine.heap.allocate(0)?,
             machine,
             context: true.into(),

@@ -62,6 +62,11 @@ impl Translator<'_> {
                 self.grow_list(list, operation, operands)?;
                 (Symbolic::none(), Case::Appended(list).into())
             }
+            (Operation::Method(PythonMethod::Append), [Case::Copies(copies), item])
+                if let Some(longer) = copies.appending(item.clone().into()) =>
+            {
+                (Symbolic::none(), longer.into())
+            }
             (Operation::Method(PythonMethod::Add), [Case::Items(Tag::Set, members), new])
                 if is_hashable(new)
                     || matches!(self.lower(new)?, Some(v) if self.collection(Tag::Set, &[v]).is_ok()) =>

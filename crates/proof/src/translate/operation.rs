@@ -110,6 +110,9 @@ impl Translator<'_> {
     }
 
     fn compute(&mut self, operation: Operation, operands: &[Case]) -> Attempt<Symbolic> {
+        if let Some(copies) = self.repeat_items(operation, operands)? {
+            return Ok(copies);
+        }
         let values =
             operands.iter().map(|case| self.lower(case)).collect::<Attempt<Option<Vec<_>>>>()?;
         if let Some(values) = values {
@@ -129,6 +132,7 @@ impl Translator<'_> {
             Self::join_appended,
             Self::on_polynomials,
             Self::arithmetic,
+            Self::on_divisors,
             Self::on_squares,
             Self::on_bits,
             Self::comparison,

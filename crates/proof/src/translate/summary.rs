@@ -287,6 +287,7 @@ impl<'a> Translator<'a> {
     /// Sends every path that leaves the loop on its way. Says whether the body can leave it.
     fn sum_up(&mut self, looping: &Loop<'_, 'a>, end: Target, span: Span) -> Attempt<bool> {
         let (round, mark) = (self.logic.variable(), self.trace.mark());
+        let divisions = self.unknowns.divisions.len();
         let hypothesis = self.settle(looping, round, end)?;
         let mut summary = self.trace.cut(mark);
         summary.yields.iter_mut().for_each(|yielded| yielded.rounds.insert(0, round));
@@ -304,6 +305,7 @@ impl<'a> Translator<'a> {
         }
 
         let leaves = Formula::any(exits.into_iter().map(|exit| exit.path.condition));
+        self.require_no_later_division(divisions, &leaves)?;
         let last = self.least(&leaves, round);
         let is_run = last.less_than(&round.into()).negated();
         summary.yields.iter_mut().for_each(|yielded| yielded.guard = yielded.guard.and(&is_run));

@@ -7,6 +7,7 @@ use winnable_rules::ir::{Builtin, FunctionId};
 use winnable_rules::runtime::{Tag, Value};
 
 use super::bits::BitStatistic;
+use super::copies::Copies;
 use super::golden::Squares;
 use super::operation::Operation;
 use super::polynomial::Polynomial;
@@ -70,6 +71,8 @@ pub(crate) enum Case {
     /// A tuple, or what a list, a set or an iterator holds at one moment. A set was built by
     /// adding these in turn, which settles its order.
     Items(Tag, Rc<[Symbolic]>),
+    /// A tuple, or what a list holds, when some items are repeated many times.
+    Copies(Rc<Copies>),
     /// What a list holds when it was made from a set, and can only be sorted.
     Shuffled(Rc<[Symbolic]>),
     /// A list, a set or an iterator, by its index among the path's objects.
@@ -129,6 +132,7 @@ impl Case {
             | Self::Call(_, parts)
             | Self::Wrapper(_, parts) => Extent::total(parts.iter().map(|part| part.extent)),
             Self::Text(_, parts) => Extent::total(parts.iter().map(Self::extent)),
+            Self::Copies(copies) => Extent::total(copies.items().map(|item| item.extent)),
             Self::Unread(iterable) => iterable.extent(),
             _ => Extent::default(),
         };
@@ -193,6 +197,7 @@ impl Symbolic {
     pub fn holds_object(&self) -> bool {
         self.cases().iter().any(|(_, case)| match case {
             Case::Items(_, parts) | Case::Wrapper(_, parts) => parts.iter().any(Self::holds_object),
+            Case::Copies(copies) => copies.items().any(Self::holds_object),
             _ => matches!(case, Case::Object(_)),
         })
     }
