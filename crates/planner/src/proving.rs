@@ -33,10 +33,13 @@ pub(crate) enum Technique {
     AutomataWithParameters,
     /// Its periods are linear in the fields that no move changes.
     Formula,
+    /// A large int may be the goal of a game in which a small one is multiplied.
+    AutomataWithGoal,
 }
 
 impl Technique {
-    pub const ALL: [Self; 3] = [Self::Period, Self::Automata, Self::AutomataWithParameters];
+    pub const ALL: [Self; 4] =
+        [Self::Period, Self::Automata, Self::AutomataWithParameters, Self::AutomataWithGoal];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -44,6 +47,7 @@ impl Technique {
             Self::Automata => "a proof by automata",
             Self::AutomataWithParameters => "a proof by automata with the small ints fixed",
             Self::Formula => "a proof for every value of the constants",
+            Self::AutomataWithGoal => "a proof by automata with the large ints fixed",
         }
     }
 
@@ -56,6 +60,7 @@ impl Technique {
             Self::Automata => true,
             Self::AutomataWithParameters => !is_one_int,
             Self::Formula => !rules.form.scoring && !rules.kept_fields().is_empty(),
+            Self::AutomataWithGoal => parsed.fields.len() == 2 && !rules.kept_fields().is_empty(),
         }
     }
 
@@ -77,6 +82,7 @@ impl Technique {
             (Self::Period, _) => {
                 return Err(Stop::declined("the position is no heap of 0 or more"));
             }
+            (Self::AutomataWithGoal, _) => Statement::with_large_ints_fixed(*turn, fields),
             _ => Statement::with_small_ints_fixed(*turn, fields),
         };
         if !statement.bounds.iter().any(varies) {
@@ -105,6 +111,9 @@ impl Technique {
         let solver = Box::new(Searcher::new(rules, Backend::Auto, plan(), budget));
         if self != Self::Period {
             let mut search = ProofSearch::new((rules, statement), goal, hint, solver, budget);
+            if self == Self::AutomataWithGoal {
+                search = search.only_for_multiplying();
+            }
             return Box::new(move || {
                 let proof = Box::new(AutomaticProof::by_induction(&mut search)?);
                 Ok(Proved { method: proof.method(), proof, repetition: None })

@@ -58,6 +58,8 @@ pub(crate) fn compare_positions(
             let kind = facts.grundy.map_or(ValueKind::Outcome, |_| ValueKind::Grundy);
             let solved = match solver.evaluate(kind, &position) {
                 Err(limit) if limit.kind() == ErrorKind::MemoryLimit => break,
+                // A split may have more parts than the solver can hold.
+                Err(error) if error.obstacle().is_some() && rules.form.splits => continue,
                 solved => solved?,
             };
             if Some(solved.outcome) != facts.outcome

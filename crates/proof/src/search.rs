@@ -9,8 +9,11 @@ use crate::Statement;
 use crate::automaton::{Numeration, Space};
 use crate::claim::guess_from_claim;
 use crate::game::{Closure, TranslatedGame};
-use crate::kernel::{ClosedGame, Judgement, Notation, Proved, Values, describe, may_not_end};
+use crate::kernel::{
+    ClosedGame, Judgement, Notation, Proved, Region, Values, describe, may_not_end,
+};
 use crate::learn::{Grid, Grids, LabelTable, Learner, NEAR, Rays, Slopes, Trees, resume};
+use crate::linear::Var;
 use crate::work::{Work, Workspace};
 
 /// The steps that a learner gets in the first round, a few milliseconds' worth.
@@ -23,19 +26,28 @@ const ROUNDS: u32 = 5;
 const ROUNDS_WITH_SPLITS: u32 = 3;
 
 /// Each numeration, and how many rounds it lags behind the first, as it is less often the one.
-const NUMERATIONS: [(Numeration, u32); 5] = [
+const NUMERATIONS: [(Numeration, u32); 8] = [
     (Numeration::BINARY, 0),
     (Numeration::FIBONACCI, 0),
     (Numeration::Base(3), 1),
     (Numeration::Metallic(2), 1),
     (Numeration::Base(10), 3),
+    (Numeration::Base(5), 0),
+    (Numeration::Base(6), 0),
+    (Numeration::Base(7), 0),
 ];
+
+/// These are tried only for rules that multiply by them.
+const RARE_BASES: std::ops::RangeInclusive<u8> = 5..=7;
 
 /// A guess that is first wrong beyond this is beyond the reach of any table.
 const LARGEST_SOLVED: u64 = 1 << 22;
 
 /// How often a guess that cannot be learnt better is replaced by what the rules make of it.
 const MOST_REPAIRS: usize = 12;
+
+/// An int that grows by half in each move passes 64 bits within this many.
+const MOST_MULTIPLICATIONS: usize = 112;
 
 pub(crate) struct Found {
     pub closed: Rc<ClosedGame>,
@@ -49,6 +61,8 @@ enum Stage {
     Translation,
     Claim,
     Bounds,
+    /// Works back from the end of a game that multiplies.
+    Unwinding,
     Slopes,
     Grids,
     Rays,
@@ -71,6 +85,8 @@ struct Enclosure {
     workspace: Rc<Workspace>,
     hint: Option<Expression>,
     is_statement: bool,
+    only_unwinds: bool,
+    wanted_base: Option<i128>,
     /// The slots whose small ints turned out to have too many values for modes.
     crowded_slots: Vec<usize>,
     /// For each numeration, the game or the reason that there is none, once that is known.
@@ -98,6 +114,8 @@ impl ProofSearch {
             workspace: Rc::clone(&workspace),
             hint: hint.cloned(),
             is_statement,
+            only_unwinds: false,
+            wanted_base: None,
             crowded_slots: Vec::new(),
             closed_games: Default::default(),
             table: None,
@@ -108,8 +126,15 @@ impl ProofSearch {
         Self { workspace, tries_done: 0, enclosures }
     }
 
+    /// Gives up at once on any game but one whose every move multiplies an int.
+    #[must_use]
+    pub fn only_for_multiplying(mut self) -> Self {
+        self.enclosures.iter_mut().for_each(|enclosure| enclosure.only_unwinds = true);
+        self
+    }
+
     pub(crate) fn run(&mut self) -> Attempt<Found> {
-        use Stage::{Bounds, Claim, Grids, Places, Rays, Slopes, Translation, Trees};
+        use Stage::{Bounds, Claim, Grids, Places, Rays, Slopes, Translation, Trees, Unwinding};
         let Workspace { rules, goal, .. } = &*self.workspace;
         if *goal == ValueKind::Grundy {
             rules.require_normal_play("Grundy values")?;
@@ -122,7 +147,7 @@ impl ProofSearch {
             });
         let enclosures = self.enclosures.len();
         let turns = turns.flat_map(|turn| (0..enclosures).map(move |enclosure| (turn, enclosure)));
-        let stages = [Translation, Claim, Bounds, Slopes, Grids, Rays, Trees, Places];
+        let stages = [Translation, Claim, Bounds, Unwinding, Slopes, Grids, Rays, Trees, Places];
         let tries = turns.flat_map(|turn| stages.map(|stage| (turn, stage)));
         for (((round, index), enclosure), stage) in tries.skip(self.tries_done) {
             let [rough, rest @ ..] = &mut self.enclosures[..] else { break };
@@ -154,6 +179,12 @@ impl Enclosure {
         let (shared, numeration) = (Rc::clone(&self.workspace), NUMERATIONS[index].0);
         let (space, allowance) =
             (Space { numeration, work: &shared.work }, FIRST_ALLOWANCE << (2 * round));
+        let is_unwanted = match numeration {
+            Numeration::Base(base) if RARE_BASES.contains(&base) => {
+                self.wanted_base != Some(base.into())
+            }
+            _ => self.only_unwinds && index > 0,
+        };
         let has_same_points = |closed: &ClosedGame| match rough.map(|it| &it.closed_games[index]) {
             Some(Some(Ok(other))) => other
                 .regions
@@ -163,7 +194,7 @@ impl Enclosure {
             _ => false,
         };
         match (stage, self.closed_games[index].clone()) {
-            _ if self.dead_end.is_some() => {}
+            _ if self.dead_end.is_some() || is_unwanted => {}
             (Stage::Translation, None) => self.translate(index, space, allowance)?,
             (_, Some(Ok(closed))) if !has_same_points(&closed) => {
                 let values = self.guess(stage, space, &closed, allowance)?;
@@ -209,6 +240,7 @@ impl Enclosure {
             } else {
                 on_roughest(&mut game)
             };
+            self.wanted_base = self.wanted_base.or(game.wanted_base());
             match (closed, game.crowded_slot) {
                 (Err(limit @ Stop::Limit(_)), _) => return Err(limit),
                 (_, Some(slot)) => self.crowded_slots.push(slot),
@@ -217,6 +249,9 @@ impl Enclosure {
         };
         if !closed.ends && (shared.goal == ValueKind::Grundy || closed.is_estimated()) {
             return Err(may_not_end());
+        }
+        if self.only_unwinds && !closed.multiplies(space)? {
+            return Err(Stop::declined("not every move multiplies an int"));
         }
         if self.table.is_none() {
             self.table = Some(LabelTable::new(&shared, space, Rc::clone(&closed))?);
@@ -250,7 +285,9 @@ impl Enclosure {
                 let Workspace { rules, statement, goal, .. } = &*self.workspace;
                 let guess = || guess_from_claim(rules, statement, space, closed, hint, *goal);
                 return tolerate(
-                    space.work.within(allowance / 2, || repair(space, closed, guess()?)),
+                    space
+                        .work
+                        .within(allowance / 2, || repair(space, closed, guess()?, MOST_REPAIRS)),
                 );
             }
             (Stage::Bounds, _) if is_first && closed.is_estimated() => {
@@ -258,6 +295,12 @@ impl Enclosure {
                     space.work.within(4 * allowance, || self.test_bounds(space, closed)),
                 );
             }
+            (Stage::Unwinding, _) if is_first => {
+                return tolerate(
+                    space.work.within(4 * allowance, || unwind(space, closed, table.goal)),
+                );
+            }
+            _ if self.only_unwinds => return Ok(None),
             (Stage::Slopes, _) if is_first => Box::new(Slopes::new()),
             (Stage::Grids, _) if is_first => Box::new(Grids::new(table)),
             (Stage::Rays, _) if is_first => Box::new(Rays::new()),
@@ -317,7 +360,7 @@ impl Enclosure {
                 }
             }
             if point.iter().any(|&int| int > LARGEST_SOLVED) {
-                let repaired = repair(space, closed, better)?;
+                let repaired = repair(space, closed, better, MOST_REPAIRS)?;
                 let position =
                     describe(&self.workspace.rules, &closed.regions[region].mode, &point);
                 self.dead_end = Some(Stop::declined(format!(
@@ -366,9 +409,33 @@ fn tolerate<T>(result: Attempt<Option<Option<T>>>) -> Attempt<Option<T>> {
     }
 }
 
+/// Where play is short, repairs make any guess right.
+fn unwind(space: Space, closed: &ClosedGame, goal: ValueKind) -> Attempt<Option<Proved>> {
+    if !closed.multiplies(space)? {
+        return Ok(None);
+    }
+    let lost = |region: &Region| match goal {
+        ValueKind::Grundy => {
+            Values::of_grundy(space, space.and(&region.points, &space.number(Var::VALUE, 0)?)?)
+        }
+        _ => Values::without_draws(space, region.points.clone()),
+    };
+    repair(
+        space,
+        closed,
+        closed.regions.iter().map(lost).collect::<Attempt<_>>()?,
+        MOST_MULTIPLICATIONS,
+    )
+}
+
 /// Each repair makes a guess right one move further from where it was right.
-fn repair(space: Space, closed: &ClosedGame, mut guess: Vec<Values>) -> Attempt<Option<Proved>> {
-    for _ in 0..MOST_REPAIRS {
+fn repair(
+    space: Space,
+    closed: &ClosedGame,
+    mut guess: Vec<Values>,
+    most: usize,
+) -> Attempt<Option<Proved>> {
+    for _ in 0..most {
         match closed.judge(space, &guess)? {
             Judgement::Proved(proved) => return Ok(Some(proved)),
             Judgement::Wrong { better, .. } => guess = better,

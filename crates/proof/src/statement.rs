@@ -46,6 +46,14 @@ impl Statement {
         })
     }
 
+    /// The positions that differ from this one only in its small ints, which stay positive if they are.
+    pub fn with_large_ints_fixed(turn: Player, fields: &[Datum]) -> Self {
+        Self::with_bounds(turn, fields, &|int| match int.unsigned_abs() <= LARGEST_PARAMETER {
+            true => Bound::AtLeast(int.min(1)),
+            false => Bound::Exactly(Datum::Int(int)),
+        })
+    }
+
     fn with_bounds(turn: Player, fields: &[Datum], bound: &dyn Fn(i64) -> Bound) -> Self {
         let bounds = fields.iter().map(|field| around(field, bound)).collect();
         Self { over_inputs: false, bounds, turn, filter: None }

@@ -51,27 +51,17 @@ pub(crate) struct MoveSearch<'a> {
 
 impl MoveSearch<'_> {
     pub fn by_automata(mut self, automata: &ValueAutomata) -> Attempt<WinningMoves> {
-        let space = self.translator.space;
         for yielded in self.yields()? {
-            let mut wins = Vec::new();
-            for (guard, parts) in sums(&mut self.translator, self.mode, &yielded)? {
-                let logic = &mut self.translator.logic;
-                let cover = |part: &Placed| automata.cover(space, logic, part);
-                let parts =
-                    uncancelled(&parts).into_iter().map(cover).collect::<Attempt<Vec<_>>>()?;
-                wins.push(guard.and(&match (&parts[..], self.target) {
-                    ([(values, point)], 0) => {
-                        values.has_outcome(space, logic, point, Outcome::win_if(yielded.again))?
-                    }
-                    ([(values, point)], target) => values.has_value(space, logic, point, target)?,
-                    (parts, target) => add_up_to(space, logic, parts, target)?,
-                }));
+            let division = self.translator.division_of(&yielded)?;
+            let guard = self.wins(automata, &yielded, division.is_some())?;
+            match division {
+                Some(division) => self.collect_divisors(Yield { guard, ..yielded }, &division)?,
+                None => {
+                    self.collect(&Yield { guard, ..yielded }, self.most.saturating_add(1), |_| {
+                        true
+                    })?
+                }
             }
-            self.collect(
-                &Yield { guard: Formula::any(wins), ..yielded },
-                self.most.saturating_add(1),
-                |_| true,
-            )?;
         }
         Ok(self.found)
     }
@@ -92,6 +82,38 @@ impl MoveSearch<'_> {
             self.collect(&yielded, rounds, |parts| wins(&parts[0], again))?;
         }
         Ok(self.found)
+    }
+
+    /// The rounds of a `yield` that lead to the target. With unknowns, some are no moves, and those
+    /// may lead outside the proof.
+    fn wins(
+        &mut self,
+        automata: &ValueAutomata,
+        yielded: &Yield,
+        has_unknowns: bool,
+    ) -> Attempt<Formula> {
+        let (space, mut wins) = (self.translator.space, Vec::new());
+        for (guard, parts) in sums(&mut self.translator, self.mode, yielded)? {
+            let logic = &mut self.translator.logic;
+            let parts = match &parts[..] {
+                [only] if has_unknowns => match automata.0.iter().find(|it| it.mode == only.mode) {
+                    Some(values) => vec![(values, only.point.clone())],
+                    None => continue,
+                },
+                _ => {
+                    let cover = |part: &Placed| automata.cover(space, logic, part);
+                    uncancelled(&parts).into_iter().map(cover).collect::<Attempt<_>>()?
+                }
+            };
+            wins.push(guard.and(&match (&parts[..], self.target) {
+                ([(values, point)], 0) => {
+                    values.has_outcome(space, logic, point, Outcome::win_if(yielded.again))?
+                }
+                ([(values, point)], target) => values.has_value(space, logic, point, target)?,
+                (parts, target) => add_up_to(space, logic, parts, target)?,
+            }));
+        }
+        Ok(Formula::any(wins))
     }
 
     /// The values of the parts repeat, so if any round wins then an early one does.
@@ -120,41 +142,52 @@ impl MoveSearch<'_> {
                 divided.ok_or_else(|| Stop::declined("the prover cannot follow these moves"))?;
         }
         let mut possible = Vec::new();
-        for mut yielded in reading.moves {
-            let division = self.translator.division_of(&yielded)?;
-            yielded.guard = here.and(&yielded.guard);
-            if let Some(division) = division {
-                self.settle(&mut yielded, &division)?;
-            }
-            if self.translator.logic.is_satisfiable(space, &yielded.guard)? {
-                possible.push(yielded);
+        for yielded in reading.moves {
+            let guard = here.and(&yielded.guard);
+            if self.translator.logic.is_satisfiable(space, &guard)? {
+                possible.push(Yield { guard, ..yielded });
             }
         }
         Ok(possible)
     }
 
-    /// Keeps the rounds whose divisor divides the position's int or is small, and gives their
-    /// unknowns the true values.
-    fn settle(&mut self, yielded: &mut Yield, division: &Division) -> Attempt<()> {
+    /// Tries each divisor of the position's int, and each small int, with the true unknowns.
+    fn collect_divisors(&mut self, mut yielded: Yield, division: &Division) -> Attempt<()> {
         let (space, logic) = (self.translator.space, &mut self.translator.logic);
         let track = self.mode.tracks().iter().take_while(|&&var| var != division.dividend).count();
         let int = self.point[track];
-        let mut divisors = if int == 0 { Vec::new() } else { divisors(int) };
-        divisors.extend(0..=SMALL_DIVISORS);
-        let results =
-            |&d: &u64| [d, int.checked_div(d).unwrap_or(0), int.checked_rem(d).unwrap_or(0)];
-        let vars = [logic.variable(), division.quotient, division.remainder];
-        let known = Formula::member(space.listed(&vars, divisors.iter().map(results))?);
+        // They are in increasing order, as the tracks of a set are.
+        let vars = [division.quotient, division.remainder, logic.variable()];
         let root = pinned(space, &[division.root], &[int.isqrt()])?;
-        let guard = Formula::all([yielded.guard.clone(), root, division.divisor_is(vars[0])]);
+        let guard = Formula::all([yielded.guard.clone(), root, division.divisor_is(vars[2])]);
+        let winning = logic.solutions(space, &guard, &vars)?;
 
-        let [divisor, _, remainder] = vars.map(Linear::from);
+        let [_, remainder, divisor] = vars.map(Linear::from);
         let is_inexact = Linear::default().less_than(&remainder).or(&(int == 0).into());
         let is_large = Linear::from(SMALL_DIVISORS as i64).less_than(&divisor);
-        let is_left_out = Formula::all([guard.clone(), is_inexact, is_large]);
+        let is_left_out = Formula::all([Formula::member(winning.clone()), is_inexact, is_large]);
         self.found.complete &= !logic.is_satisfiable(space, &is_left_out)?;
-        yielded.guard = guard.and(&known);
+
         yielded.rounds.extend([division.quotient, division.remainder, division.root]);
+        let mut large = divisors(int.max(1));
+        large.retain(|&divisor| divisor > SMALL_DIVISORS);
+        large.sort_unstable();
+        for divisor in (0..=SMALL_DIVISORS).chain(large) {
+            space.work.spend(400)?;
+            let [quotient, remainder] =
+                [u64::checked_div, u64::checked_rem].map(|op| op(int, divisor).unwrap_or(0));
+            let point = [quotient, remainder, divisor];
+            if !winning.contains(&point) {
+                continue;
+            } else if self.found.moves.len() == self.most {
+                self.found.complete = false;
+                break;
+            }
+            let guard = guard.and(&pinned(space, &vars, &point)?);
+            self.collect(&Yield { guard, ..yielded.clone() }, self.most.saturating_add(1), |_| {
+                true
+            })?;
+        }
         Ok(())
     }
 

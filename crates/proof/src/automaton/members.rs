@@ -68,27 +68,6 @@ impl Space<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    /// The set of just these points.
-    pub fn listed<const TRACKS: usize>(
-        self,
-        vars: &[Var; TRACKS],
-        points: impl Iterator<Item = [u64; TRACKS]>,
-    ) -> Attempt<Automaton> {
-        let mut words: Vec<Vec<usize>> = points.map(|point| self.numeration.word(&point)).collect();
-        words.sort_unstable();
-        // A state is how many letters were read, and the run of the words that start with them.
-        let step = |(read, start, end): (usize, usize, usize), letter| {
-            let run = &words[start..end];
-            let [from, to] = [letter, letter + 1].map(|next| {
-                start + run.partition_point(|word| word.get(read).is_none_or(|&own| own < next))
-            });
-            (from < to).then_some((read + 1, from, to))
-        };
-        let is_word =
-            |(read, start, end): (usize, usize, usize)| start < end && words[start].len() == read;
-        self.build(vars, (0, 0, words.len()), step, is_word)
-    }
-
     /// The first `most` members, and whether that is all of them.
     pub fn members(self, set: &Automaton, most: usize) -> Attempt<(Vec<Point>, bool)> {
         let mut members = Vec::new();

@@ -105,6 +105,11 @@ impl<'a> TranslatedGame<'a> {
         self.translator.small_slots = slots.collect();
     }
 
+    /// A base in which more of the rules could be read.
+    pub fn wanted_base(&self) -> Option<i128> {
+        self.translator.wanted_base
+    }
+
     pub fn small_slots(&self) -> &[usize] {
         &self.translator.small_slots
     }

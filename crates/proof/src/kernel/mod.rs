@@ -15,8 +15,9 @@ mod values;
 use winnable_core::{Attempt, Form, Outcome, Player, Stop};
 use winnable_rules::LoadedRules;
 
-use crate::automaton::{Automaton, Point, Space};
+use crate::automaton::{Automaton, Point, Relation, Space};
 use crate::game::{Choice, Edge, Mode, Positions, Role, Split, TranslatedGame};
+use crate::linear::Linear;
 use crate::translate::met_at;
 use measure::Arrow;
 use recurrence::Moves;
@@ -150,6 +151,23 @@ impl ClosedGame {
     /// Whether some moves are only bounded from both sides.
     pub fn is_estimated(&self) -> bool {
         !self.choices.is_empty()
+    }
+
+    /// Whether the game has one int that varies, which every move raises by half or more.
+    pub fn multiplies(&self, space: Space) -> Attempt<bool> {
+        for edge in &self.edges {
+            let ([source], [target]) = (&edge.sources[..], &edge.targets[..]) else {
+                return Ok(false);
+            };
+            let gain = Linear::from(*target).times(2).minus(&Linear::from(*source).times(3));
+            if !space
+                .minus(&edge.relation, &space.linear(&gain, Relation::NotNegative)?)?
+                .is_empty()
+            {
+                return Ok(false);
+            }
+        }
+        Ok(self.ends && self.splits.is_empty())
     }
 
     /// Decides whether a guess, with values for each region, is the truth.

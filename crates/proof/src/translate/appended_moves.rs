@@ -1,7 +1,8 @@
 //! Lists that a loop of unknown length appends to, and that are then yielded as the moves.
 //!
 //! The order of moves does not matter, so each append is kept in the trace as a `yield` would be,
-//! with its guard, its loop variables and the list's number. Nothing else may read such a list.
+//! with its guard, its loop variables and the list's number. Such a list may be read only by a loop to
+//! which the order of its items makes no difference.
 
 use winnable_core::{Attempt, Stop};
 use winnable_rules::ir::{BinaryOp, Builtin, Expr, ExprKind, PythonMethod, StmtKind};
@@ -80,6 +81,9 @@ impl<'a> Translator<'a> {
             Case::Appended(list) if self.open_loops == 0 && sink.makes_moves() => {
                 self.deliver_entries(list, sink)?
             }
+            Case::Appended(list) if self.open_loops == 0 && matches!(sink, Sink::Body { .. }) => {
+                return self.loop_over_entries(list, sink);
+            }
             _ => return Err(too_long()),
         }
         sink.forget(self);
@@ -88,11 +92,7 @@ impl<'a> Translator<'a> {
 
     /// Makes a move of each append, under its guard and with its loop variables.
     fn deliver_entries(&mut self, list: usize, sink: &Sink<'a>) -> Attempt<()> {
-        let entries = self.trace.yields.iter().filter(|entry| entry.list == Some(list));
-        let (entries, before): (Vec<_>, _) = (entries.cloned().collect(), self.path.clone());
-        if entries.iter().any(|entry| entry.value.holds_object()) {
-            return Err(too_long());
-        }
+        let (entries, before) = (self.entries(list)?, self.path.clone());
         for Yielded { guard, rounds, value, span, .. } in entries {
             self.path.condition = before.condition.and(&guard);
             let first = self.trace.yields.len();
@@ -104,6 +104,26 @@ impl<'a> Translator<'a> {
             self.path = before.clone();
         }
         Ok(())
+    }
+
+    /// Runs any other loop's body on each append.
+    fn loop_over_entries(&mut self, list: usize, sink: &Sink<'a>) -> Attempt<()> {
+        let entries = self.entries(list)?;
+        let items: Vec<_> =
+            entries.iter().map(|it| (it.guard.clone(), &it.rounds[..], &it.value)).collect();
+        // Two loops over the list at once would share its loop variables.
+        self.open_loops += 1;
+        let delivered = self.deliver_in_any_order(&items, sink);
+        self.open_loops -= 1;
+        delivered?;
+        if self.entries(list)?.len() == entries.len() { Ok(()) } else { Err(too_long()) }
+    }
+
+    /// The appends to a list. None may hold an object, as those of a loop's round are gone.
+    fn entries(&self, list: usize) -> Attempt<Vec<Yielded>> {
+        let entries = self.trace.yields.iter().filter(|entry| entry.list == Some(list));
+        let plain = |entry: &Yielded| (!entry.value.holds_object()).then(|| entry.clone());
+        entries.map(plain).collect::<Option<_>>().ok_or_else(too_long)
     }
 
     /// `append`, `extend` and `+=`.

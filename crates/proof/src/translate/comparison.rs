@@ -191,9 +191,11 @@ pub(super) fn is_before(at: &Linear, stop: &Linear, step: i64) -> Formula {
 pub(super) fn tag(case: &Case) -> Option<Tag> {
     match case {
         Case::Known(value) => Some(value.tag),
-        Case::Int(_) | Case::Squares(_) | Case::BitStatistic(_) | Case::Polynomial(_) => {
-            Some(Tag::Int)
-        }
+        Case::Int(_)
+        | Case::Squares(_)
+        | Case::BitStatistic(_)
+        | Case::Polynomial(_)
+        | Case::Logarithm(_) => Some(Tag::Int),
         Case::Range(..) => Some(Tag::Range),
         Case::Items(tag, _) => Some(*tag),
         Case::Appended(_) => Some(Tag::List),

@@ -173,7 +173,8 @@ impl<'a> Translator<'a> {
             if let Case::Items(Tag::Set, members) = &contents
                 && this.ordered_members(members)?.is_none()
             {
-                this.deliver_in_any_order(members, sink)?;
+                let members: Vec<_> = members.iter().map(|it| (true.into(), &[][..], it)).collect();
+                this.deliver_in_any_order(&members, sink)?;
                 return this.require_unchanged(object, &contents).map(|()| Symbolic::none());
             }
             for item in this.items(&contents)? {

@@ -19,6 +19,7 @@ mod entry;
 mod expression;
 mod golden;
 mod iteration;
+mod logarithm;
 mod mutation;
 mod operation;
 mod path;
@@ -43,7 +44,7 @@ pub(crate) use value::Symbolic;
 use value::{Case, DEEPEST_VALUE, too_nested};
 
 use crate::automaton::Space;
-use crate::linear::Var;
+use crate::linear::{Linear, Var};
 use crate::logic::{Formula, Logic};
 
 /// Each level of a statement or an expression takes some kilobytes of stack.
@@ -84,6 +85,10 @@ pub(crate) struct Translator<'a> {
     /// The places in a position whose ints have so few values that each is part of a mode.
     pub small_slots: Vec<usize>,
     unknowns: divisors::Unknowns,
+    /// The base and the exponent of the last power that had no translation.
+    unmet_power: Option<(i128, Linear)>,
+    /// A loop multiplies by this, which is no power of the numeration's base.
+    pub wanted_base: Option<i128>,
     machine: Machine,
     /// The machine's cells below this one are the rules' constants.
     constants: usize,
@@ -119,6 +124,8 @@ impl<'a> Translator<'a> {
             logic: Logic::default(),
             small_slots: Vec::new(),
             unknowns: Default::default(),
+            unmet_power: None,
+            wanted_base: None,
             constants: machine.heap.allocate(0)?,
             machine,
             context: true.into(),

@@ -6,6 +6,7 @@ use winnable_rules::Machine;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod, UnaryOp};
 use winnable_rules::runtime::{Tag, Value};
 
+use super::logarithm::as_power;
 use super::value::MOST_PARTS;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
 use crate::linear::Linear;
@@ -135,6 +136,7 @@ impl Translator<'_> {
             Self::on_divisors,
             Self::on_squares,
             Self::on_bits,
+            Self::on_logarithms,
             Self::comparison,
             Self::on_container,
             Self::text,
@@ -163,6 +165,7 @@ impl Translator<'_> {
                 });
             }
         }
+        self.unmet_power = as_power(operation, operands).map(|(base, form)| (base, form.clone()));
         Err(untranslatable(&match operands {
             _ if operands.contains(&Case::Lost) => "a list that a loop changes".into(),
             _ => operation.describe(),

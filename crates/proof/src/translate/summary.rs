@@ -12,10 +12,10 @@ use winnable_rules::runtime::Tag;
 
 use super::comparison::is_before;
 use super::iteration::Sink;
+use super::logarithm::{Logarithm, stride};
 use super::path::{Path, Target};
 use super::statement::Frame;
 use super::{Case, Obstacle, Symbolic, Trace, Translator, untranslatable};
-use crate::automaton::Numeration;
 use crate::linear::{Linear, Var};
 use crate::logic::Formula;
 
@@ -33,6 +33,20 @@ pub(super) enum Loop<'l, 'a> {
 }
 
 impl Loop<'_, '_> {
+    /// Whether its rounds may go by the powers of a base, with its item as their exponent.
+    fn may_scale(&self) -> bool {
+        let is_small =
+            |end: &Linear| end.as_constant().is_some_and(|end| end <= MOST_UNROLLED.into());
+        match self {
+            Self::Range { start, stop, step, .. } => {
+                *step == 1
+                    && matches!(start.as_constant(), Some(0..=SHORT))
+                    && stop.iter().all(is_small)
+            }
+            Self::While { .. } => true,
+        }
+    }
+
     /// Whether there is an item for this round.
     fn has_round(&self, round: &Linear) -> Formula {
         match self {
@@ -71,6 +85,15 @@ impl LoopHypothesis {
             Trend::Adds(step) if self.ratio.is_none() => {
                 value.map_ints(|first| first.plus(&round.times(step)))
             }
+            Trend::Adds(1) => {
+                let counter = Logarithm { base: self.ratio?, power: round.clone() };
+                value
+                    .map_ints(Linear::clone)?
+                    .only()?
+                    .as_constant()
+                    .and_then(|first| counter.plus(first))
+                    .map(Symbolic::from)
+            }
             Trend::Scales(first) => Some(round.times(first).into()),
             Trend::Grows(list) => Some(Case::Appended(list).into()),
             _ => None,
@@ -106,14 +129,7 @@ impl LoopHypothesis {
                 .zip(int(found))
                 .map(|(first, found)| (first.as_constant(), found.minus(&first)));
             self.trends[slot] = match (self.trends[slot], change) {
-                (Trend::Same, _)
-                    if first
-                        .cases()
-                        .iter()
-                        .all(|(_, case)| matches!(case, Case::Items(Tag::List, _))) =>
-                {
-                    Trend::Grows(new_list())
-                }
+                (Trend::Same, _) if is_list(first) => Trend::Grows(new_list()),
                 (Trend::Same, Some((_, change))) => change
                     .as_constant()
                     .filter(|_| change.is_modest())
@@ -132,6 +148,11 @@ impl LoopHypothesis {
         }
         is_revised
     }
+}
+
+/// Whether it is what a list of a known length holds.
+fn is_list(contents: &Symbolic) -> bool {
+    contents.cases().iter().all(|(_, case)| matches!(case, Case::Items(Tag::List, _)))
 }
 
 /// The lengths of a trace at some moment.
@@ -181,11 +202,12 @@ impl<'a> Translator<'a> {
         self.join_at(join_point, end).map(drop)
     }
 
-    /// A loop whose order is unknown. Each round starts from the same values, of which any that a
-    /// round changes is lost, and none may leave the loop. Then the order makes no difference.
+    /// A loop whose order is unknown, over an item for each value of some loop variables at which
+    /// a guard holds. Each round starts from the same values, of which any that a round changes is
+    /// lost unless it only grows, and none may leave the loop. Then the order makes no difference.
     pub(super) fn deliver_in_any_order(
         &mut self,
-        items: &[Symbolic],
+        items: &[(Formula, &[Var], &Symbolic)],
         sink: &Sink<'a>,
     ) -> Attempt<()> {
         let (entry, mark) = (self.path.clone(), self.trace.mark());
@@ -193,22 +215,31 @@ impl<'a> Translator<'a> {
             LoopHypothesis { trends: vec![Trend::Same; entry.slots().count()], entry, ratio: None };
         'attempt: loop {
             let before = hypothesis.at(&Linear::default());
-            for item in items {
-                self.path = before.clone();
-                let delivered = self.deliver(sink, item.clone());
+            for (guard, rounds, item) in items {
+                self.path = Path { condition: before.condition.and(guard), ..before.clone() };
+                let yields = self.trace.yields.len();
+                let delivered = self.deliver(sink, (*item).clone());
                 if delivered.is_err() || self.trace.exits.len() > mark.exits {
                     self.trace.cut(mark);
                     self.path = hypothesis.entry;
-                    return delivered.and(Err(untranslatable("the order of this set")));
+                    return delivered.and(Err(untranslatable("the order of these items")));
                 }
-                let after =
-                    self.path.variables[..before.variables.len()].iter().chain(&self.path.objects);
+                for yielded in &mut self.trace.yields[yields..] {
+                    yielded.rounds.splice(..0, rounds.iter().copied());
+                }
+                let after = self.path.clone();
+                let after = after.variables[..before.variables.len()].iter().chain(&after.objects);
                 let mut is_revised = false;
                 for (trend, (before, after)) in
                     hypothesis.trends.iter_mut().zip(before.slots().zip(after))
                 {
-                    if *trend == Trend::Same && before != after {
-                        (*trend, is_revised) = (Trend::Lost, true);
+                    if *trend != Trend::Lost && before != after {
+                        *trend = if is_list(before) {
+                            Trend::Grows(self.activation())
+                        } else {
+                            Trend::Lost
+                        };
+                        is_revised = true;
                     }
                 }
                 if is_revised {
@@ -216,6 +247,7 @@ impl<'a> Translator<'a> {
                     continue 'attempt;
                 }
             }
+            self.start_growing_lists(&hypothesis)?;
             self.path = before;
             return Ok(());
         }
@@ -246,17 +278,27 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn run_round(&mut self, looping: &Loop<'_, 'a>, round: &Linear, end: Target) -> Attempt<()> {
+    fn run_round(
+        &mut self,
+        looping: &Loop<'_, 'a>,
+        (round, ratio): (&Linear, Option<i128>),
+        end: Target,
+    ) -> Attempt<()> {
         match looping {
             Loop::While { frame, label, body } => self.round(frame, *label, body),
-            Loop::Range { start, step, sink, .. } => {
-                let (condition, has_round) =
-                    (self.path.condition.clone(), looping.has_round(round));
+            Loop::Range { start, stop, step, sink } => {
+                let (has_round, item) = match ratio {
+                    Some(base) => self.power_round(base, round, start, stop.as_ref())?,
+                    None => (
+                        looping.has_round(round),
+                        Case::int(start.plus(&round.times((*step).into()))),
+                    ),
+                };
+                let condition = self.path.condition.clone();
                 self.path.condition = condition.and(&has_round.negated());
                 self.jump(end, Symbolic::none());
                 self.path.condition = condition.and(&has_round);
-                let item = start.plus(&round.times((*step).into()));
-                if !item.is_modest() && !self.path.has_ended() {
+                if matches!(&item, Case::Int(form) if !form.is_modest()) && !self.path.has_ended() {
                     return Err(untranslatable("a range with constants past 64 bits"));
                 }
                 let result = self.deliver(sink, item.into());
@@ -269,7 +311,7 @@ impl<'a> Translator<'a> {
         let mut uncertain = 0;
         for round in 0..=MOST_UNROLLED {
             let before = self.path.condition.clone();
-            self.run_round(looping, &round.into(), end)?;
+            self.run_round(looping, (&round.into(), None), end)?;
             uncertain += i64::from(self.path.condition != before);
             if self.path.has_ended()
                 || (self.path.condition != before && !self.is_possible(&true.into())?)
@@ -322,7 +364,7 @@ impl<'a> Translator<'a> {
 
         // What the last round yields is counted already, but for the lists that it makes itself.
         let (yields, newest) = (self.trace.yields.len(), self.activation());
-        self.run_round(looping, &last, end)?;
+        self.run_round(looping, (&last, hypothesis.ratio), end)?;
         let again = self.trace.yields.split_off(yields);
         self.trace.yields.extend(again.into_iter().filter(|entry| entry.list > Some(newest)));
         self.path.end();
@@ -354,23 +396,32 @@ impl<'a> Translator<'a> {
         let mut hypothesis =
             LoopHypothesis { trends: vec![Trend::Same; entry.slots().count()], entry, ratio: None };
         let numeration = self.space.numeration;
-        let stride = |ratio: i128| match (numeration, looping) {
-            (Numeration::Base(base), Loop::While { .. }) => {
-                (1..8).find(|&power| i128::from(base).pow(power) == ratio)
-            }
-            _ => None,
-        };
+        let stride = |ratio: i128| stride(numeration, ratio).filter(|_| looping.may_scale());
         loop {
             self.path = hypothesis.at(&round.into());
             if let Some(stride) = hypothesis.ratio.and_then(stride) {
                 self.path.condition =
                     self.path.condition.and(&Formula::member(self.space.power(round, stride)?));
             }
-            self.run_round(looping, &round.into(), end)?;
-            let (after, may_scale) = (self.path.clone(), |ratio| stride(ratio).is_some());
-            if after.has_ended()
-                || !hypothesis.revise(&round.into(), &after, may_scale, || self.activation())
+            self.run_round(looping, (&round.into(), hypothesis.ratio), end)?;
+            let (after, unmet) = (self.path.clone(), std::cell::Cell::new(self.wanted_base));
+            let may_scale = |ratio| {
+                unmet.set(unmet.get().or(stride(ratio).is_none().then_some(ratio)));
+                stride(ratio).is_some()
+            };
+            let counts = |(_, exponent): &mut (_, Linear)| exponent.terms() == [(round, 1)];
+            let base = self.unmet_power.take_if(counts).map(|(base, _)| base);
+            let is_revised = match base
+                .filter(|&base| hypothesis.ratio.is_none() && may_scale(base))
             {
+                Some(base) => hypothesis.ratio.replace(base).is_none(),
+                None => {
+                    !after.has_ended()
+                        && hypothesis.revise(&round.into(), &after, may_scale, || self.activation())
+                }
+            };
+            self.wanted_base = unmet.get();
+            if !is_revised {
                 return Ok(hypothesis);
             }
             self.trace.cut(mark);

@@ -9,6 +9,7 @@ use winnable_rules::runtime::{Tag, Value};
 use super::bits::BitStatistic;
 use super::copies::Copies;
 use super::golden::Squares;
+use super::logarithm::Logarithm;
 use super::operation::Operation;
 use super::polynomial::Polynomial;
 use super::untranslatable;
@@ -66,6 +67,7 @@ pub(crate) enum Case {
     Squares(Squares),
     BitStatistic(BitStatistic),
     Polynomial(Polynomial),
+    Logarithm(Logarithm),
     /// A start, a stop and a step.
     Range(Linear, Linear, i64),
     /// A tuple, or what a list, a set or an iterator holds at one moment. A set was built by

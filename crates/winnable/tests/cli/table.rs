@@ -152,3 +152,26 @@ fn the_library_gives_what_the_command_prints() {
         assert_eq!(rules.count(&question, &limits).unwrap(), table.rows().len() as u64);
     }
 }
+
+#[test]
+fn a_total_over_a_huge_box_is_exact() {
+    let all = "table examples/wythoff.py a=0..10**18 b=-5..10**18 --count --json";
+    let rows = (10_u128.pow(18) + 1) * (10_u128.pow(18) + 6);
+    assert_eq!(words(all).answer().trim(), format!("{{\"count\":{rows}}}"));
+
+    // The losses are 7k and 7k + 2, here for k below m. They add up to 7m(m - 1) + 2m.
+    let m = 10_u128.pow(17);
+    let sum = words("table examples/subtraction.py n=0..7*10**17-1 --where loses --sum n*10**18");
+    assert_eq!(sum.answer().trim(), format!("{}{}", 7 * m * (m - 1) + 2 * m, "0".repeat(18)));
+
+    let rules = Rules::load(root().join("examples/wythoff.py")).unwrap();
+    let question = Question::new().range("a", 0..=1 << 40).range("b", 0..=1 << 40);
+    let overflow = rules.count(&question, &Limits::default()).unwrap_err();
+    assert!(overflow.to_string().contains("does not fit in 64 bits"), "{overflow}");
+}
+
+#[test]
+fn a_filter_that_fails_far_into_a_box_is_an_error() {
+    let far = words("table examples/subtraction.py n=0..10**18 --where (1,)[n>10**17] --count");
+    assert!(far.failure(2).contains("in the row n=100000000000000001"));
+}
