@@ -39,6 +39,11 @@ fn a_proved_mutant_has_the_values_that_search_finds() {
     let (games, mut proved) = (heap_games(), 0);
     for seed in seeds(60) {
         let source = mutate(games[seed as usize % games.len()], &mut Rng::with_seed(seed));
+        // A mutant may use a name that it does not define.
+        let parsed = ParsedRules::parse(Source::new("rules.py", &source));
+        if parsed.and_then(|parsed| parsed.load(&[], &Budget::default())).is_err() {
+            continue;
+        }
         let Subject { rules, statement } = &Subject::new(&source);
         let budget = Budget::new(Limits { memory: Some(64 << 20), ..Limits::default() }, None);
         let is_impartial = rules.require_normal_play("").is_ok() && seed % 3 > 0;
