@@ -33,7 +33,7 @@ impl Logarithm {
 }
 
 /// The base and the exponent, if the operation raises a constant to a power that varies.
-pub(super) fn as_power(operation: Operation, operands: &[Case]) -> Option<(i128, &Linear)> {
+fn as_power(operation: Operation, operands: &[Case]) -> Option<(i128, &Linear)> {
     match (operation, operands) {
         (Operation::Binary(Pow), [base, Case::Int(exponent)]) => {
             Some((base.as_constant()?.into(), exponent))
@@ -50,6 +50,21 @@ pub(super) fn stride(numeration: Numeration, ratio: i128) -> Option<u32> {
 }
 
 impl Translator<'_> {
+    /// Notes a power that may outgrow 64 bits, and so cannot be taken one exponent at a time.
+    pub(super) fn note_large_power(
+        &mut self,
+        operation: Operation,
+        operands: &[Case],
+    ) -> Attempt<()> {
+        if let Some((base @ 2.., exponent)) = as_power(operation, operands) {
+            let large = Linear::from(i64::from((1_i128 << 62).ilog(base)));
+            if self.is_possible(&large.at_most(exponent))? {
+                self.unmet_power = Some((base, exponent.clone()));
+            }
+        }
+        Ok(())
+    }
+
     /// Whether a range of constants has a round for this power of the base, and its item there.
     pub(super) fn power_round(
         &mut self,

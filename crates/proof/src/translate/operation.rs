@@ -6,7 +6,6 @@ use winnable_rules::Machine;
 use winnable_rules::ir::{BinaryOp, Builtin, CompareOp, PythonMethod, UnaryOp};
 use winnable_rules::runtime::{Tag, Value};
 
-use super::logarithm::as_power;
 use super::value::MOST_PARTS;
 use super::{Case, Symbolic, Translator, checked, untranslatable};
 use crate::linear::Linear;
@@ -156,6 +155,7 @@ impl Translator<'_> {
         operands: &[Case],
         again: &mut dyn FnMut(&mut Self, &[Case]) -> Attempt<Symbolic>,
     ) -> Attempt<Symbolic> {
+        self.note_large_power(operation, operands)?;
         for (index, operand) in operands.iter().enumerate().rev() {
             if let Some(cases) = self.narrow(operand)? {
                 return self.fork(cases, |this, case| {
@@ -165,7 +165,6 @@ impl Translator<'_> {
                 });
             }
         }
-        self.unmet_power = as_power(operation, operands).map(|(base, form)| (base, form.clone()));
         Err(untranslatable(&match operands {
             _ if operands.contains(&Case::Lost) => "a list that a loop changes".into(),
             _ => operation.describe(),
