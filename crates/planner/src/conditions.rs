@@ -32,7 +32,7 @@ pub(crate) struct Conditions<'a> {
 impl<'a> Conditions<'a> {
     /// The constants of the rules have been lifted.
     pub fn new(rules: &LoadedRules, Position { fields, .. }: &'a Position) -> Attempt<Self> {
-        if !fields.iter().all(|field| matches!(field, Datum::Int(_) | Datum::Bool(_))) {
+        if !are_ints(fields) {
             return Err(Stop::declined("the position is not made of ints"));
         }
         let parameter = |field: usize| {
@@ -71,11 +71,16 @@ impl<'a> Conditions<'a> {
         is_fixed: impl Fn(i64) -> bool,
         order: impl Fn(i64, i64) -> Option<&'static str>,
     ) -> Rung {
+        let is_parameter = |index: usize| self.parameters.iter().any(|it| it.0 == index);
+        let is_heap = |(index, field): (usize, &Datum)| {
+            !is_parameter(index) && field.as_int() > Some(SMALL as i64)
+        };
+        let has_heap = self.fields.iter().enumerate().any(is_heap);
         let bound = |(index, field): (usize, &Datum)| match *field {
             Datum::Int(int) if is_fixed(int) => Bound::Exactly(field.clone()),
-            Datum::Int(int) if self.parameters.iter().any(|it| it.0 == index) => {
-                Bound::AtLeast(int.min(least))
-            }
+            Datum::Int(int) if is_parameter(index) => Bound::AtLeast(int.min(least)),
+            // Beside a large heap, this may well be a flag.
+            Datum::Int(0 | 1) if has_heap => Bound::Exactly(field.clone()),
             Datum::Int(int) => Bound::AtLeast(int.min(1)),
             _ => Bound::Exactly(field.clone()),
         };
@@ -116,4 +121,8 @@ impl Rung {
         let statement = Statement { over_inputs: false, bounds: self.bounds.clone(), turn, filter };
         Ok(self.technique.prover((&rules, &statement), (kind, None), plan, budget))
     }
+}
+
+pub(crate) fn are_ints(fields: &[Datum]) -> bool {
+    fields.iter().all(|field| field.as_int().is_some())
 }

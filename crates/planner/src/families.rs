@@ -6,13 +6,14 @@ use std::rc::Rc;
 use winnable_core::{
     Advance, Attempt, Budget, Evaluation, Goal, Method, Player, Refusal, Result, Stop, ValueKind,
 };
-use winnable_proof::{Bound, Proof, WinningMoves};
-use winnable_rules::{Datum, Expression, Facts, Kind, LoadedRules, Machine, ParsedRules, Position};
+use winnable_proof::Bound;
+use winnable_rules::{Datum, Kind, LoadedRules, Machine, ParsedRules, Position};
 
-use crate::conditions::{Conditions, Rung, SMALL};
+use crate::conditions::{Conditions, Rung, SMALL, are_ints};
 use crate::proofs::{Proofs, Proved, SharedProofs};
 use crate::proving::{Prover, SmallPlan};
 use crate::subject::Subject;
+use crate::with_constants::WithConstants;
 
 /// Each takes a track of every automaton.
 const MOST_CONSTANTS: usize = 4;
@@ -135,6 +136,9 @@ impl Families {
         plan: SmallPlan,
         budget: &Budget,
     ) -> Result<()> {
+        if !are_ints(&position.fields) {
+            return Ok(());
+        }
         let shared = &mut *self.0.borrow_mut();
         if shared.planners == 0 {
             shared.first_step = budget.steps();
@@ -163,6 +167,11 @@ impl Families {
             _ => shared.allowance = worked,
         }
         Ok(())
+    }
+
+    /// Whether a game derived from the rules, such as that of one item, has a proof.
+    pub(crate) fn have_derived_proof(&self) -> bool {
+        self.0.borrow().all.iter().any(|it| !it.proofs.0.is_empty() && !it.example.is_as_loaded())
     }
 
     /// A value that is proved already, without loading the rules. `values` are the inputs of
@@ -318,52 +327,6 @@ impl Family {
             Some((proved, _)) => Ok((rules, Rc::clone(proved))),
             None => Err(first_refusal.expect("there is a rung").into()),
         }
-    }
-}
-
-/// A proof about lifted rules, read with one choice of the constants.
-struct WithConstants {
-    proved: Rc<Proved>,
-    lifted: LoadedRules,
-    constants: Vec<Datum>,
-}
-
-impl Proof for WithConstants {
-    fn value(&self, turn: Player, fields: &[Datum]) -> Option<Facts> {
-        self.proved.proof.value(turn, &[fields, &self.constants].concat())
-    }
-
-    fn counterexample(
-        &self,
-        _: &LoadedRules,
-        _: &Expression,
-        _: &Budget,
-    ) -> Attempt<Option<Vec<Datum>>> {
-        Err(Stop::declined("this proof was made for a position, and not for a statement"))
-    }
-
-    fn winning_moves(
-        &self,
-        _: &LoadedRules,
-        turn: Player,
-        fields: &[Datum],
-        target: u64,
-        most: usize,
-        budget: &Budget,
-    ) -> Attempt<WinningMoves> {
-        let lifted = [fields, &self.constants].concat();
-        let mut found =
-            self.proved.proof.winning_moves(&self.lifted, turn, &lifted, target, most, budget)?;
-        found
-            .moves
-            .iter_mut()
-            .flat_map(|it| &mut it.parts)
-            .for_each(|part| part.truncate(fields.len()));
-        Ok(found)
-    }
-
-    fn method(&self) -> String {
-        self.proved.proof.method()
     }
 }
 

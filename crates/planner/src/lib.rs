@@ -20,6 +20,7 @@ mod subject;
 mod sums;
 #[cfg(feature = "native")]
 mod total;
+mod with_constants;
 
 pub use counting::Counting;
 pub use entry::Entry;

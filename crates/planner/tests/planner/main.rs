@@ -1,5 +1,6 @@
 //! Every method against the plain interpreted search.
 
+mod constants;
 mod lattices;
 #[cfg(feature = "native")]
 mod native;

@@ -9,6 +9,7 @@
 
 mod claim;
 mod conjunction;
+mod decisions;
 mod fit;
 mod formula;
 mod judge;
@@ -26,7 +27,7 @@ use winnable_rules::{Datum, Expression, Facts, LoadedRules, Solver};
 
 use crate::automaton::{Numeration, Space};
 use crate::game::Placed;
-use crate::linear::Linear;
+use crate::linear::{Linear, Var};
 use crate::logic::Logic;
 use crate::translate::Translator;
 use crate::winning::MoveSearch;
@@ -113,8 +114,17 @@ impl Proof for ParametricProof {
             let periods = piece.periods_in(heap.height(cells.len()).at(&cells), &cells);
             (heap, (periods - self.periods).max(0)..=periods)
         });
+        let (work, mode) = (Work::new(budget), &self.layout.closed.regions[region].mode);
+        let point = &mode.point(mode.turn, fields).ok_or_else(outside)?;
+        let here: Vec<_> = point.iter().map(|&int| number(int.into())).collect();
         let may_win = |logic: &mut Logic, placed: &Placed, again: bool| {
-            let mut next = self.layout.cells_with(&placed.mode, &logic.names(&placed.point));
+            // With the position's numbers put in, the automata read only the loop variables.
+            let tracks = placed.mode.tracks();
+            let pinned = |cell: Linear| {
+                with_values(&with_values(&cell, &tracks, &placed.point), &mode.tracks(), &here)
+            };
+            let mut next: Vec<_> =
+                self.layout.cells_with(&placed.mode, &tracks).into_iter().map(pinned).collect();
             self.layout.parameters.iter().for_each(|&cell| next[cell] = number(cells[cell]));
             let reading = Reading::new(piece, near.clone(), &next, &anchor, logic);
             let unit = reading.unit();
@@ -130,10 +140,8 @@ impl Proof for ParametricProof {
                 .grundy
                 .map_or(facts.outcome == Some(Outcome::win_if(again)), |value| value == target)
         };
-        let (work, mode) = (Work::new(budget), &self.layout.closed.regions[region].mode);
         let translator =
             Translator::new(rules, Space { numeration: Numeration::BINARY, work: &work })?;
-        let point = &mode.point(mode.turn, fields).ok_or_else(outside)?;
         let found = WinningMoves { moves: Vec::new(), complete: true };
         MoveSearch { translator, mode, point, target, most, found }.by_condition(may_win, wins)
     }
@@ -152,4 +160,12 @@ impl Proof for ParametricProof {
         }
         format!("induction on a formula of period {}", periods.join(" or "))
     }
+}
+
+fn with_values(form: &Linear, vars: &[Var], values: &[Linear]) -> Linear {
+    form.terms().iter().fold(Linear::default().offset(form.constant()), |sum, &(var, factor)| {
+        let value =
+            vars.iter().position(|&it| it == var).map_or(var.into(), |at| values[at].clone());
+        sum.plus(&value.times(factor))
+    })
 }

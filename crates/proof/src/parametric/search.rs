@@ -9,7 +9,7 @@ use super::formula::{Piece, piece_at};
 use super::judge::{Judge, Verdict};
 use super::layout::Layout;
 use super::samples::{Sampler, Slice};
-use super::{ParametricProof, fit};
+use super::{ParametricProof, decisions, fit};
 use crate::Statement;
 use crate::automaton::{Numeration, Space};
 use crate::work::Work;
@@ -113,7 +113,7 @@ impl ParametricSearch {
                     suspects,
                 )?;
                 if let Some(cut) =
-                    fit::rules(&layout, &mut pieces[index], &rows, *goal, space.work)?
+                    decisions::rules(&layout, &mut pieces[index], &rows, *goal, space.work)?
                 {
                     pieces.insert(index, pieces[index].clone());
                     pieces[index].conditions.push(cut);

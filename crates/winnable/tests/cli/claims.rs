@@ -64,10 +64,14 @@ fn a_period_is_the_least_one() {
 }
 
 #[test]
+fn a_range_for_a_constant_has_no_upper_end() {
+    let bash = "K = 3\ndef moves(n):\n    yield from range(max(n - K, 0), n)";
+    assert_eq!(claim("proved", bash, &["K=1..9"]), "loses == (n % (K + 1) == 0)");
+}
+
+#[test]
 fn formulas_without_a_proof_are_only_checked() {
     assert_eq!(claim("checked", "nim_heaps", &[]), "loses == (xor(heaps) == 0)");
-    let bash = "K = 3\ndef moves(n):\n    yield from range(max(n - K, 0), n)";
-    assert_eq!(claim("checked", bash, &["K=1..9"]), "loses == (n % (K + 1) == 0)");
     let stairs = "\
 def moves(s):
     for i in range(1, len(s)):
