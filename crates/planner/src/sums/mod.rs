@@ -118,7 +118,8 @@ impl Planner {
         }
         let budget = self.searcher.budget.clone();
         let (mut steps, mut is_searching) = (plan::FIRST_TURN_BESIDE_SUM, is_short(position));
-        let mut sum_goes_first = self.sums.state == Some(State::Answered);
+        let mut sum_goes_first =
+            self.sums.state == Some(State::Answered) || self.families.have_derived_proof();
         loop {
             if !std::mem::take(&mut sum_goes_first) && is_searching {
                 match budget.within(steps, || self.searcher.evaluate(kind, position)) {

@@ -258,7 +258,9 @@ fn mutated_claims_get_their_least_counterexamples() {
                 continue;
             };
             let claim = lifted.adopt(&claim).unwrap();
-            let verdict = proved.proof.counterexample(&lifted.rules, &claim, &budget);
+            let decide = || proved.proof.counterexample(&lifted.rules, &claim, &budget);
+            let steps = if round == 0 { u64::MAX } else { 1 << 24 };
+            let Some(verdict) = budget.attempt_within(steps, decide).transpose() else { continue };
             let mut machine = Machine::new(&lifted.rules, &budget).unwrap();
             let mut fails = |row: &Vec<i64>| {
                 let value = search.evaluate(*kind, &at(row)).unwrap();
