@@ -99,7 +99,12 @@ pub fn compiled_search(strategy: Strategy) -> Entry {
         name: "compiled search",
         role: Role::Exhaustive,
         start: Box::new(move |game, budget| {
-            Box::new(CompiledSearch::new(game.rules(), game.interpreted.codec(), strategy, budget))
+            Box::new(CompiledSearch::new(
+                game.interpreted.rules(),
+                game.interpreted.codec(),
+                strategy,
+                budget,
+            ))
         }),
         share: Box::new(|game, at| match game.backend {
             _ if at.has_cycles || at.goal.kind == ValueKind::Plies => 0,

@@ -57,8 +57,9 @@ impl Searcher {
 
     #[cold]
     fn start(&mut self, opening: &Position) -> Result<()> {
-        let interpreted = InterpretedGame::new(&self.rules, opening, &self.budget)?;
-        let subject = Subject::new(interpreted, self.backend, &self.budget);
+        let indexed = self.rules.clone().with_divisor_loops_shortened();
+        let interpreted = InterpretedGame::new(&indexed, opening, &self.budget)?;
+        let subject = Subject::new(&self.rules, interpreted, self.backend, &self.budget);
         self.scheduler =
             Some(Scheduler::new(subject, std::mem::take(&mut self.plan), &self.budget));
         self.pass_region_on();

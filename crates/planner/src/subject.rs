@@ -22,6 +22,8 @@ pub enum Backend {
 }
 
 pub struct Subject {
+    rules: LoadedRules,
+    /// Its rules have their scans of constants indexed. They are for running, not for reading.
     pub interpreted: InterpretedGame,
     pub(crate) backend: Backend,
     /// The steps that the interpreter has taken to expand positions.
@@ -33,9 +35,15 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub(crate) fn new(interpreted: InterpretedGame, backend: Backend, budget: &Budget) -> Self {
+    pub(crate) fn new(
+        rules: &LoadedRules,
+        interpreted: InterpretedGame,
+        backend: Backend,
+        budget: &Budget,
+    ) -> Self {
         Self {
-            uses_bit_masks: interpreted.rules().uses_bit_masks(),
+            rules: rules.clone(),
+            uses_bit_masks: rules.uses_bit_masks(),
             interpreted,
             backend: if cfg!(feature = "native") { backend } else { Backend::Interpreter },
             steps: 0,
@@ -46,7 +54,7 @@ impl Subject {
     }
 
     pub fn rules(&self) -> &LoadedRules {
-        self.interpreted.rules()
+        &self.rules
     }
 
     pub(crate) fn widen(&mut self) {
@@ -116,6 +124,11 @@ impl Game for Subject {
     }
 
     fn fork(&mut self, budget: &Budget) -> Option<Box<dyn Game + Send>> {
-        Some(Box::new(Self::new(self.interpreted.copy(budget).ok()?, self.backend, budget)))
+        Some(Box::new(Self::new(
+            &self.rules,
+            self.interpreted.copy(budget).ok()?,
+            self.backend,
+            budget,
+        )))
     }
 }

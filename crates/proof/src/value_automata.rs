@@ -139,23 +139,30 @@ fn value_at((graph, notation): (&Automaton, Notation), point: &[u64]) -> Option<
         Notation::Number => vec![0; numeration.digits(u64::MAX.into()).len() - word.len()],
         Notation::Place => vec![0; graph.states()],
     };
-    // For each state that can be reached, the digits of one value that lead there.
-    let mut paths = vec![(graph.start(), Vec::new())];
+    // After each letter, the states that can be reached, each with a digit and the step before it.
+    let (mut steps, mut latest) = (Vec::with_capacity(256), 0..1);
+    steps.push((graph.start(), 0, 0));
     for letter in padding.into_iter().chain(word) {
-        let mut longer: Vec<(u32, Vec<usize>)> = Vec::new();
-        for ((state, digits), digit) in
-            paths.iter().flat_map(|path| (0..numeration.radix()).map(move |digit| (path, digit)))
-        {
-            let next = graph.row(*state)[letter + digit * scale];
-            if next != DEAD && longer.iter().all(|path| path.0 != next) {
-                longer.push((next, [&digits[..], &[digit]].concat()));
+        for before in latest.clone() {
+            let row = graph.row(steps[before].0);
+            for digit in 0..numeration.radix() {
+                let next = row[letter + digit * scale];
+                if next != DEAD && steps[latest.end..].iter().all(|step| step.0 != next) {
+                    steps.push((next, digit, before));
+                }
             }
         }
-        paths = longer;
+        latest = latest.end..steps.len();
     }
-    let (_, digits) = paths.iter().find(|path| graph.is_accepting(path.0))?;
+    let mut step = latest.find(|&it| graph.is_accepting(steps[it].0))?;
+    let mut digits = Vec::with_capacity(128);
+    while step > 0 {
+        digits.push(steps[step].1);
+        step = steps[step].2;
+    }
+    digits.reverse();
     match notation {
-        Notation::Number => Some(numeration.point(digits, 1)?[0]),
+        Notation::Number => Some(numeration.point(&digits, 1)?[0]),
         Notation::Place => digits.iter().rev().position(|&digit| digit != 0).map(|g| g as u64),
     }
 }

@@ -1,6 +1,7 @@
 //! Every method against the plain interpreted search.
 
 mod constants;
+mod divisors;
 mod lattices;
 #[cfg(feature = "native")]
 mod native;

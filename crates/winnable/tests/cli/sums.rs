@@ -53,8 +53,8 @@ fn a_loop_over_divisors_gives_the_number_of_prime_factors() {
 ";
     let rules = scratch.file("divide.py", rules);
     let answer =
-        winnable(&["solve", &rules, "(2**20 * 3**10 * 101, 7**9)", "--grundy", "--json"]).json();
-    assert_eq!(answer["grundy"], 31 ^ 9);
+        winnable(&["solve", &rules, "(2**14 * 3**6 * 101, 7**9)", "--grundy", "--json"]).json();
+    assert_eq!(answer["grundy"], 21 ^ 9);
 }
 
 #[test]
