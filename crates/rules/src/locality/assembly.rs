@@ -105,7 +105,9 @@ impl Assembler {
                     _ if site.is_alike_for_equals() || site.base != round.source => Repeats::First,
                     None => Repeats::Each,
                     Some(RepeatTest::Seen(_)) => Repeats::First,
-                    Some(_) if site.base == Segment::Whole(0, 0) => Repeats::FirstOfRun,
+                    Some(_) if site.base == Segment::Whole(0, 0) && !round.forgets => {
+                        Repeats::FirstOfRun
+                    }
                     Some(_) => Repeats::First,
                 };
                 sites[index] = Some((round.extent, repeats));

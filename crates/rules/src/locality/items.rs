@@ -203,6 +203,14 @@ impl<'a> Reader<'a> {
                     self.require_all_rounds(jumps)?;
                     (self.span, test) = (span, self.round.as_ref().and_then(|round| round.test));
                     let label = self.label();
+                    let mut forgetful = ends
+                        .iter()
+                        .filter(|end| !is_repeat && test.is_some_and(|it| it.forgets(end)));
+                    let forgets = forgetful.clone().next().is_some();
+                    if forgetful.any(|end| end.has_moved) {
+                        return self
+                            .decline("this loop skips repeats, but does not always note its item");
+                    }
                     for mut end in ends {
                         self.require_restored(&start, &mut end);
                         self.emit(end.cursor, StmtKind::Break(label));
@@ -219,6 +227,7 @@ impl<'a> Reader<'a> {
                             block,
                             source,
                             test,
+                            forgets,
                             span: reach,
                         }));
                     }
@@ -268,6 +277,7 @@ fn values(course: &Course, extent: Extent, back: usize) -> Vec<Abstract> {
 
 /// The state with `LEFT + window + RIGHT` wherever it had the round's sequence.
 fn opened(mut state: State, round: &Round) -> State {
+    state.has_moved = false;
     let (old, new) = (&round.base, &round.extent.segments());
     state.slots.iter_mut().for_each(|slot| slot.value.replace(old, new));
     for object in state.objects.values_mut() {

@@ -22,6 +22,19 @@ pub(super) enum RepeatTest {
 
 const ITEM: Abstract = Abstract::Local(Local::Item(0));
 
+impl RepeatTest {
+    /// Whether a round that ends so has failed to note its item.
+    pub fn forgets(self, end: &State) -> bool {
+        match self {
+            Self::Neighbour => false,
+            Self::Previous(_, slot) => end.slots[slot].value != ITEM,
+            Self::Seen(id) => {
+                !matches!(end.objects.get(&id), Some(Object::Set { has_item: true, .. }))
+            }
+        }
+    }
+}
+
 impl Reader<'_> {
     fn is_repeat(&mut self, test: RepeatTest) -> Read<bool> {
         let is_free = self.sweep.is_none();

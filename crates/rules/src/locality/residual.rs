@@ -50,6 +50,8 @@ pub(super) struct Round {
     /// What the loop draws its items from.
     pub source: Segment,
     pub test: Option<RepeatTest>,
+    /// Whether an item with no move may go unnoted for that test.
+    pub forgets: bool,
     pub span: Span,
 }
 

@@ -17,6 +17,8 @@ pub(super) struct State {
     pub objects: BTreeMap<ObjectId, Object>,
     /// Whether the path has looked through the items for one of some kind.
     pub has_searched: bool,
+    /// Whether the path may have made a move in this round.
+    pub has_moved: bool,
 }
 
 #[derive(Clone)]
@@ -107,6 +109,7 @@ impl Reader<'_> {
         };
         (agrees(&all, other) && agrees(other, &all)).then(|| {
             all.has_searched |= other.has_searched;
+            all.has_moved |= other.has_moved;
             all.objects.retain(|id, _| other.objects.contains_key(id));
             all
         })
@@ -120,6 +123,7 @@ impl Reader<'_> {
         (start, end): (&State, &State),
         mut carried: Option<&mut Carried>,
     ) -> Read<bool> {
+        head.has_moved |= end.has_moved;
         let mut has_changed = end.has_searched && !std::mem::replace(&mut head.has_searched, true);
         for (index, slot) in head.slots.iter_mut().enumerate() {
             let (before, after) = (&start.slots[index].value, &end.slots[index].value);

@@ -49,6 +49,7 @@ impl Reader<'_> {
             None => NewItems::Tuple(self.lift_items(state, &new)?),
         };
         let site = Site { label, next, new, base, by_value, keeps_order, span: self.span };
+        state.has_moved = true;
         self.residual.sites.push(site);
         self.residual.push(state.cursor, Node::Yield(self.residual.sites.len() - 1));
         Ok(())
