@@ -7,6 +7,7 @@ mod conditions;
 mod counting;
 mod entry;
 mod families;
+mod folding;
 mod moves;
 pub mod plan;
 mod planner;

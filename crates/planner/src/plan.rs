@@ -52,6 +52,7 @@ pub(crate) fn all(
     let mut plan = exhaustive();
     plan.push(for_every_constant(proofs, families));
     plan.extend(Technique::ALL.map(prover));
+    plan.push(crate::folding::entry(proofs, exhaustive));
     plan.push(General::Deepening.into());
     plan.push(Entry {
         name: REVERSED,

@@ -6,17 +6,17 @@ use std::rc::Rc;
 use winnable_core::{
     Attempt, Budget, Error, ErrorKind, Evaluation, Player, Refusal, Result, Stop, Trial, ValueKind,
 };
-use winnable_proof::Statement;
+use winnable_proof::{Bound, Statement};
 use winnable_rules::{Datum, Expression, LoadedRules, MoveLister, Position, Solver};
 
 use crate::families::{Families, FamilyProving, large_constants, prove_for_constants};
-use crate::plan;
 use crate::proofs::{Proofs, Proved, SharedProofs};
 use crate::proving::{self, Proving, Technique};
 use crate::reversed::SharedSearcher;
 use crate::searcher::Searcher;
 use crate::subject::Backend;
 use crate::sums::Sums;
+use crate::{folding, plan};
 
 /// Rules with one choice of constants, and all that has been searched or proved under them.
 pub struct Planner {
@@ -131,6 +131,9 @@ impl Planner {
         hint: Option<&Expression>,
         budget: &Budget,
     ) -> Attempt<Proved> {
+        if statement.bounds.iter().any(|bound| matches!(bound, Bound::AnyLength { .. })) {
+            return folding::prove((rules, statement), (goal, hint), plan::exhaustive, budget);
+        }
         proving::prove((rules, statement), (goal, hint), plan::exhaustive, budget)
     }
 
@@ -152,6 +155,10 @@ impl Planner {
             return Ok(());
         }
         let Searcher { rules, budget, .. } = &self.searcher;
+        if folding::prove_around((rules, &self.proofs), (kind, position), plan::exhaustive, budget)?
+        {
+            return Ok(());
+        }
         if large_constants(rules).is_some() {
             let (families, proofs) = (self.families.clone(), Rc::clone(&self.proofs));
             let proving =

@@ -18,6 +18,8 @@ pub enum Bound {
     Exactly(Datum),
     /// Every tuple of this length whose items are within these bounds.
     Tuple(Vec<Bound>),
+    /// Every tuple of ints from `least` up, but the empty one.
+    AnyLength { least: u8 },
 }
 
 /// A set of opening positions, usually infinite.

@@ -116,6 +116,18 @@ impl MoveSearch<'_> {
         Ok(Formula::any(wins))
     }
 
+    /// `wins` tells where a `yield` leads to the target.
+    pub fn by_formula(
+        mut self,
+        wins: impl Fn(&mut Logic, &Yield) -> Attempt<Formula>,
+    ) -> Attempt<WinningMoves> {
+        for yielded in self.yields()? {
+            let guard = yielded.guard.and(&wins(&mut self.translator.logic, &yielded)?);
+            self.collect(&Yield { guard, ..yielded }, self.most.saturating_add(1), |_| true)?;
+        }
+        Ok(self.found)
+    }
+
     /// The values of the parts repeat, so if any round wins then an early one does.
     pub fn by_period(mut self, sequence: &Periodic) -> Attempt<WinningMoves> {
         let target = self.target;

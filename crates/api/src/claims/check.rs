@@ -23,6 +23,7 @@ const LISTED: Plan = Plan { rows: 1 << 25, steps: 60 * SECOND, ..TABLE };
 const PROOF_STEPS: u64 = 15 * SECOND;
 /// The search for a counterexample that lies outside the table, but has a smaller sum.
 const MOST_LESSER_ROWS: usize = 1 << 20;
+const LESSER_BY_PROOF: Allowance = Allowance::at_most(SECOND / 4, 0.5);
 const LESSER: Allowance = Allowance::at_most(5 * SECOND, 0.5);
 
 impl Rules {
@@ -56,7 +57,12 @@ fn check(scope: &Scope, text: &str, budget: &Budget) -> Result<Check> {
         None => None,
     };
     let mut proofs = Proofs::default();
-    let decided = attempt(budget, unless_timed(budget, PROOF_STEPS, 0.85), || {
+    let has_sequence = scope.domains.iter().flatten().any(|domain| domain.sequences().is_some());
+    let allowance = match found_early {
+        Some(_) if has_sequence => LESSER_BY_PROOF,
+        _ => unless_timed(budget, PROOF_STEPS, 0.85),
+    };
+    let decided = attempt(budget, allowance, || {
         proofs = scope.prove(Some(&claim), budget)?;
         scope.counterexample(&proofs, &claim, budget)
     });
@@ -64,9 +70,18 @@ fn check(scope: &Scope, text: &str, budget: &Budget) -> Result<Check> {
     let reason = match decided {
         Ok(None) => {
             scope.require_a_position(&proofs, budget)?;
+            // `positions()` may list what the proof leaves out, such as the empty tuple.
+            if scope.unlisted.is_some()
+                && let (Some(row), _) = scan(tables, TABLE, budget)?
+            {
+                return refutation(tables, row, budget);
+            }
             return Ok(Check::holds(Grounds::proved(scope, &proofs)));
         }
-        Ok(Some(row)) => return refutation(tables, row, budget),
+        Ok(Some(row)) => {
+            let lesser = found_early.filter(|early| scope.rank(early) < scope.rank(&row));
+            return refutation(tables, lesser.unwrap_or(row), budget);
+        }
         Err(missed) => missed.reason()?,
     };
     if let Some(row) = found_early {

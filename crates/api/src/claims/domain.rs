@@ -44,12 +44,15 @@ impl Domain {
         if let Self::Sequences(sequences) = self { Some(sequences) } else { None }
     }
 
-    /// `None` where the length varies, which no proof takes in.
+    /// A proof for tuples takes in every order and length. `None` for strings and signed items.
     pub fn bound(&self) -> Option<Bound> {
         match self {
             Self::Fixed(value) => Some(Bound::Exactly(value.clone())),
             Self::Ints { lowest, .. } => Some(Bound::AtLeast(*lowest)),
-            _ => None,
+            Self::Sequences(Sequences { items: Items::From(least), .. }) => {
+                Some(Bound::AnyLength { least: (*least).try_into().ok()? })
+            }
+            Self::Sequences(_) => None,
         }
     }
 

@@ -29,6 +29,8 @@ pub(super) struct Scope<'a> {
     pub columns: Vec<String>,
     /// One for each field or input, or `None` if `positions()` lists them.
     pub domains: Option<Vec<Domain>>,
+    /// If what it lists are tuples, all the tuples, which a proof may take in instead.
+    pub unlisted: Option<Domain>,
     filter: Option<Expression>,
     /// The constants that have a range.
     pub ranged: Vec<(String, RangeInclusive<i64>)>,
@@ -57,6 +59,13 @@ impl<'a> Scope<'a> {
             rules.require_normal_play("a Grundy value")?;
         }
         let is_listed = layout.listed && rules.positions.is_some();
+        let is_tuple = |name| matches!(reading.type_of(name), Type::Collection(..));
+        let unlisted = match (reading.names, reading.settings()) {
+            ([name], Ok([None])) if is_listed && is_tuple(name) => {
+                domains(&reading, &rules, budget)?.pop()
+            }
+            _ => None,
+        };
         let domains = (!is_listed).then(|| domains(&reading, &rules, budget)).transpose()?;
         let filter = question.filter.as_deref();
         let filter = filter.map(|text| compile(&mut rules, "--where", text, reading.names, budget));
@@ -78,6 +87,7 @@ impl<'a> Scope<'a> {
             rules,
             columns: layout.columns,
             domains,
+            unlisted,
             filter,
             ranged,
             lifted,
@@ -167,12 +177,31 @@ impl<'a> Scope<'a> {
         let mut rows = Vec::new();
         for (proved, turn) in proofs.0.iter().zip(self.turns()) {
             let found = proved.proof.counterexample(&rules, &expression, budget)?;
+            if let Some(row) = found.as_ref().filter(|row| !self.is_meant(row)) {
+                let row = assignments(self.columns.iter().zip(row));
+                return Err(Stop::declined(format!(
+                    "the claim fails at {row}, which may not be meant"
+                )));
+            }
             rows.extend(found.map(|mut row| {
                 row.resize(self.columns.len(), Datum::Int(turn as i64));
                 row
             }));
         }
         Ok(rows.into_iter().min_by(|one, other| self.rank(one).cmp(&self.rank(other))))
+    }
+
+    /// A proof for tuples takes in more than `positions()` lists, or than the sorted ones.
+    fn is_meant(&self, row: &[Datum]) -> bool {
+        let holds = |(domain, value): (&Domain, _)| {
+            domain.sequences().is_none_or(|all| all.contains(value))
+        };
+        self.domains.as_ref().is_some_and(|domains| domains.iter().zip(row).all(holds))
+    }
+
+    /// What a proof is to take in.
+    fn stated(&self) -> Option<&[Domain]> {
+        self.domains.as_deref().or(self.unlisted.as_ref().map(std::slice::from_ref))
     }
 
     /// Fails if the proofs show that the filter keeps no position, as then any claim would hold.
@@ -204,6 +233,9 @@ impl<'a> Scope<'a> {
     pub fn described(&self) -> String {
         let bound = |(name, domain): (&String, &Domain)| match domain {
             Domain::Ints { lowest, .. } => format!("{name} >= {lowest}"),
+            Domain::Sequences(Sequences { items: Items::From(least), .. }) => {
+                format!("{name} of 1 or more ints >= {least}")
+            }
             fixed => fixed.described(name, 1),
         };
         let others = self.reading.constants_and_turn().map(|(name, given)| match given {
@@ -213,7 +245,7 @@ impl<'a> Scope<'a> {
         self.with_filter(
             self.columns
                 .iter()
-                .zip(self.domains.iter().flatten())
+                .zip(self.stated().into_iter().flatten())
                 .map(bound)
                 .chain(others)
                 .collect(),
@@ -241,14 +273,16 @@ impl<'a> Scope<'a> {
     }
 
     fn statements(&self, filter: Option<Expression>) -> Attempt<Vec<Statement>> {
-        let domains = self.domains.as_ref().ok_or_else(|| {
+        let domains = self.stated().ok_or_else(|| {
             Stop::declined(
                 "a proof needs ranges of ints, and these positions come from `positions()`",
             )
         })?;
         let bound = |(name, domain): (&String, &Domain)| {
             domain.bound().ok_or_else(|| {
-                Stop::declined(format!("a proof needs ints, and `{name}` is a sequence"))
+                Stop::declined(format!(
+                    "a proof needs ints, or a tuple of ints from 0 up, and `{name}` is neither"
+                ))
             })
         };
         let mut bounds: Vec<_> =

@@ -28,7 +28,8 @@ impl Opening {
             bounds.push(Linear::from(least).at_most(&int));
             int
         };
-        let values = statement.bounds.iter().map(|bound| bounded(bound, &mut int_from)).collect();
+        let values = statement.bounds.iter().map(|bound| bounded(bound, &mut int_from));
+        let values = values.collect::<Attempt<_>>()?;
         let mut opening = Self { vars, values, positions: Vec::new() };
         let mut within = Formula::all(bounds);
         if let Some(filter) = statement.filter.as_ref().filter(|filter| filter.facts.is_empty()) {
@@ -67,14 +68,17 @@ impl Opening {
     }
 }
 
-fn bounded(bound: &Bound, int_from: &mut impl FnMut(i64) -> Linear) -> Ground {
-    match bound {
+fn bounded(bound: &Bound, int_from: &mut impl FnMut(i64) -> Linear) -> Attempt<Ground> {
+    Ok(match bound {
         Bound::AtLeast(least) => Ground::Int(int_from(*least)),
         Bound::Exactly(datum) => fixed(datum),
         Bound::Tuple(items) => {
-            Ground::Tuple(items.iter().map(|item| bounded(item, int_from)).collect())
+            Ground::Tuple(items.iter().map(|item| bounded(item, int_from)).collect::<Attempt<_>>()?)
         }
-    }
+        Bound::AnyLength { .. } => {
+            return Err(Stop::declined("automata need tuples of one length"));
+        }
+    })
 }
 
 fn fixed(datum: &Datum) -> Ground {

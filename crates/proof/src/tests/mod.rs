@@ -2,6 +2,7 @@
 
 mod claims;
 mod components;
+mod folds;
 mod games;
 mod listing;
 mod soundness;

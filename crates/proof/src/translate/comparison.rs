@@ -23,6 +23,7 @@ impl Translator<'_> {
                 Case::Range(start, stop, step) => is_before(start, stop, *step),
                 Case::Items(tag, items) => (*tag == Tag::Iterator || !items.is_empty()).into(),
                 Case::Object(object) => self.truth(&self.path.objects[*object].clone())?,
+                Case::Long(long) => self.truth_of_long(long)?,
                 _ => return Err(untranslatable("the truth of this value")),
             }));
         }
@@ -206,6 +207,7 @@ pub(super) fn tag(case: &Case) -> Option<Tag> {
         | Case::Wrapper(..)
         | Case::Copies(_)
         | Case::Shuffled(_)
+        | Case::Long(_)
         | Case::Lost => None,
     }
 }

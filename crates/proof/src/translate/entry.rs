@@ -73,7 +73,7 @@ impl Translator<'_> {
     }
 
     /// Runs a job on a new path, at the positions where `context` holds.
-    fn run(
+    pub(super) fn run(
         &mut self,
         context: &Formula,
         span: Span,
@@ -90,7 +90,7 @@ impl Translator<'_> {
         std::mem::take(&mut self.trace.obstacles)
     }
 
-    fn span_of(&self, function: FunctionId) -> Span {
+    pub(super) fn span_of(&self, function: FunctionId) -> Span {
         self.rules.program.function(function).span
     }
 
@@ -136,7 +136,7 @@ impl Translator<'_> {
         Ok(Reading { endings, moves, obstacles: self.take_obstacles() })
     }
 
-    fn ending(&mut self, turn: Player, returned: &Case) -> Attempt<Option<Outcome>> {
+    pub(super) fn ending(&mut self, turn: Player, returned: &Case) -> Attempt<Option<Outcome>> {
         let Case::Known(value) = *returned else {
             return Err(fault("`result` must return a verdict or `None`"));
         };

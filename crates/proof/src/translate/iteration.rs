@@ -76,6 +76,8 @@ impl<'a> Translator<'a> {
                     this.iterate_backwards(list, &sink(*var))?
                 }
                 ([(var, _)], [source]) => this.iterate(source, &sink(*var))?,
+                _ if this.scan.is_some()
+                    && this.zip_long((frame, label), streams, sources, body)? => {}
                 _ => this.zip(frame, label, streams, sources, body)?,
             }
             Ok(Symbolic::none())
@@ -111,6 +113,9 @@ impl<'a> Translator<'a> {
             let back = i128::from(-step);
             return Ok(Case::Range(stop.offset(back), start.offset(back), -step).into());
         }
+        if let Some(long) = sequence.as_sequence() {
+            return Ok(long.reversed().into());
+        }
         match (&sequence, tag(&sequence)) {
             (_, Some(Tag::Set | Tag::FrozenSet)) => Err(fault("a set has no order to reverse")),
             (Case::Known(_), Some(Tag::Range)) => {
@@ -137,7 +142,10 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn iterate(&mut self, iterable: &Case, sink: &Rc<Sink<'a>>) -> Attempt<()> {
+    pub(super) fn iterate(&mut self, iterable: &Case, sink: &Rc<Sink<'a>>) -> Attempt<()> {
+        if self.scan.is_some() && self.iterate_long(iterable, sink)? {
+            return Ok(());
+        }
         if let Some((start, stop, step)) = self.range(iterable) {
             return self.repeat(&Loop::Range { start, stop: Some(stop), step, sink }, self.span);
         }

@@ -26,6 +26,7 @@ mod path;
 mod polynomial;
 mod quotients;
 mod rearrangement;
+mod scan;
 mod statement;
 mod summary;
 mod value;
@@ -40,6 +41,7 @@ pub(crate) use divisors::Division;
 pub(crate) use entry::{Ground, Reading, Yield};
 use path::{Exit, Path};
 pub(crate) use polynomial::Polynomial;
+pub(crate) use scan::{ItemVars, LongYield, Order, Sequence, Total};
 pub(crate) use value::Symbolic;
 use value::{Case, DEEPEST_VALUE, too_nested};
 
@@ -113,6 +115,8 @@ pub(crate) struct Translator<'a> {
     statements: usize,
     /// Whether a product of two ints is a [`Polynomial`].
     expands_products: bool,
+    /// Only while the position is a tuple of any length.
+    scan: Option<scan::Scan>,
 }
 
 impl<'a> Translator<'a> {
@@ -141,6 +145,7 @@ impl<'a> Translator<'a> {
             open_loops: 0,
             statements: 0,
             expands_products: false,
+            scan: None,
         })
     }
 

@@ -91,6 +91,11 @@ impl Translator<'_> {
         if self.path.has_ended() {
             return Ok(Symbolic::of([]));
         }
+        if self.scan.is_some()
+            && let Some(value) = self.on_long(operation, operands)?
+        {
+            return Ok(value);
+        }
         if let Some(value) = self.construct(operation, operands)? {
             return Ok(value);
         }

@@ -157,18 +157,18 @@ fn is_list(contents: &Symbolic) -> bool {
 
 /// The lengths of a trace at some moment.
 #[derive(Clone, Copy)]
-struct Mark {
+pub(super) struct Mark {
     yields: usize,
     obstacles: usize,
     exits: usize,
 }
 
 impl Trace {
-    fn mark(&self) -> Mark {
+    pub(super) fn mark(&self) -> Mark {
         Mark { yields: self.yields.len(), obstacles: self.obstacles.len(), exits: self.exits.len() }
     }
 
-    fn cut(&mut self, mark: Mark) -> Self {
+    pub(super) fn cut(&mut self, mark: Mark) -> Self {
         Self {
             yields: self.yields.split_off(mark.yields),
             obstacles: self.obstacles.split_off(mark.obstacles),

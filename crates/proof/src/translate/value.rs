@@ -12,6 +12,7 @@ use super::golden::Squares;
 use super::logarithm::Logarithm;
 use super::operation::Operation;
 use super::polynomial::Polynomial;
+use super::scan::Long;
 use super::untranslatable;
 use crate::linear::Linear;
 use crate::logic::Formula;
@@ -89,6 +90,8 @@ pub(crate) enum Case {
     Wrapper(Builtin, Rc<[Symbolic]>),
     /// A string that is put together when it is shown, by an operation that cannot fail.
     Text(Operation, Rc<[Case]>),
+    /// A tuple of any length, or something that was made from all of its items.
+    Long(Rc<Long>),
     /// Unassigned, used up, or changed by a loop in a way that was not followed.
     Lost,
 }

@@ -93,6 +93,28 @@ fn visit_segments(segments: &[Segment], visit: &mut dyn FnMut(&Abstract)) {
     }
 }
 
+impl Locality {
+    /// Whether a filter takes every such item out of the position that any move leads to.
+    pub fn always_drops(&self, item: &Datum, fields: &[Datum], budget: &Budget) -> Result<bool> {
+        let derivation = self.derivation(fields, budget)?;
+        let mut machine = Machine::new(&derivation.rules, budget)?;
+        let item = machine.heap.import(item)?;
+        'site: for site in self.residual.rounds().into_iter().flat_map(|(_, sites)| sites) {
+            let mut next = &self.residual.sites[site].next;
+            while let [Segment::Arranged(how, inner)] = &next[..] {
+                if let Arrangement::Filtered(filter) = *how
+                    && machine.call(derivation.filters[filter], &[item])? == Value::bool(false)
+                {
+                    continue 'site;
+                }
+                next = inner;
+            }
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
 impl Assembler {
     /// For positions whose other fields are as in `fields`.
     pub fn new(locality: &Rc<Locality>, fields: &[Datum], budget: &Budget) -> Result<Self> {

@@ -12,7 +12,8 @@ use super::residual::{ARGUMENT, Extent, NewItems};
 use super::value::{Local, Operation};
 use super::{Locality, Sequence, tidy};
 use crate::ir::{
-    Block, Builtin, CompareOp, Expr, ExprKind, FunctionId, FunctionKind, Span, Stmt, StmtKind,
+    BinaryOp, Block, Builtin, CompareOp, Expr, ExprKind, Function, FunctionId, FunctionKind, Label,
+    Span, Stmt, StmtKind, Stream, Var,
 };
 use crate::runtime::Value;
 use crate::{Container, Datum, Entry, LoadedRules, MoveLister, Position, Text, Type};
@@ -32,6 +33,8 @@ enum Wrapping {
     Split,
     /// There is at most one, and 0 stands for none.
     Bare,
+    /// There is one. The other fields follow it in a tuple, and so they do in the argument.
+    WithFields,
 }
 
 impl Locality {
@@ -72,6 +75,47 @@ impl Locality {
             }
         }
         Ok(game(Wrapping::Split)?)
+    }
+
+    /// Like [`Self::item_game`], but the other fields, which must follow the items, stay fields. So it is
+    /// the game of one item for all their values.
+    pub fn item_game_with_fields(&self, budget: &Budget) -> Attempt<LoadedRules> {
+        let (residual, count, span) = (&self.residual, self.rules.parsed.fields.len(), self.span());
+        let mut reads_a_field = false;
+        for mut filter in residual.filters.iter().cloned() {
+            let fields = residual.field(0)..residual.field(count);
+            tidy::each_variable(&mut filter, &mut |var, _| reads_a_field |= fields.contains(var));
+        }
+        let is_plain = |window: &super::Window| window.is_one_item() && window.new_items == Some(1);
+        if self.field != 0 || reads_a_field || !self.windows.iter().all(is_plain) {
+            let reason =
+                "for every value of a field or a constant, a move must change just one item";
+            return Err(Stop::declined(reason).at(self.rules.program.place(span)));
+        }
+        let mut game =
+            self.game(Extent::ONE_ITEM, Wrapping::WithFields, self.item_type(), &[], budget)?;
+        let (expr, next) = (|kind| Expr { kind, span }, Var(count));
+        let fields = ExprKind::Tuple((0..count).map(|it| expr(ExprKind::Var(Var(it)))).collect());
+        let moves = Stream::Each(expr(ExprKind::Call(game.moves.function, vec![expr(fields)])));
+        let pass_on = vec![Stmt { kind: StmtKind::Yield(expr(ExprKind::Var(next))), span }];
+        let body = vec![Stmt { kind: StmtKind::For(Label(0), vec![(next, moves)], pass_on), span }];
+        let (variables, kind) = (vec![String::new(); count + 1], FunctionKind::Generator);
+        let functions = &mut Arc::make_mut(&mut game.program).functions;
+        functions.push(Arc::new(Function {
+            name: "moves".into(),
+            span,
+            kind,
+            parameters: count,
+            variables,
+            body,
+        }));
+        game.moves.function = FunctionId(functions.len() - 1);
+        Arc::make_mut(&mut game.parsed).fields.extend_from_slice(&self.rules.parsed.fields[1..]);
+        Ok(game)
+    }
+
+    fn other_fields(&self) -> impl Iterator<Item = usize> {
+        1..self.rules.parsed.fields.len()
     }
 
     fn item_type(&self) -> Type {
@@ -143,6 +187,11 @@ impl Locality {
         let targets = (0..extent.width).map(|place| residual.item(place)).collect();
         let opening = match wrapping {
             Wrapping::Tuple => StmtKind::Unpack { targets, star: None, value: argument },
+            Wrapping::WithFields => {
+                let fields = self.other_fields().map(|it| residual.field(it));
+                let targets = [residual.item(0)].into_iter().chain(fields).collect();
+                StmtKind::Unpack { targets, star: None, value: argument }
+            }
             _ => StmtKind::Assign(residual.item(0), argument),
         };
         let mut body =
@@ -203,6 +252,13 @@ impl Locality {
         };
         let to = match (&site.new, wrapping) {
             (_, Wrapping::Tuple) => all,
+            (_, Wrapping::WithFields) => {
+                let fields = tuple(&Vec::from_iter(self.other_fields().map(Local::Field)));
+                Expr {
+                    kind: ExprKind::Binary(BinaryOp::Add, Box::new([all, fields])),
+                    span: site.span,
+                }
+            }
             (NewItems::Each(items), _) if items.len() == 1 => expr(items[0]),
             (_, Wrapping::Bare) => expr(Local::Const(Value::int(0))),
             (_, Wrapping::Split) => Operation::Builtin(Builtin::Split).on([all], site.span),
