@@ -3,6 +3,7 @@
 //! This crate is internal to [Winnable](https://crates.io/crates/winnable), and any release may
 //! change it. Use the `winnable` crate.
 
+mod breaking;
 mod budget;
 mod diagnostics;
 mod engine;
@@ -18,6 +19,7 @@ mod source;
 mod table;
 pub mod text;
 
+pub use breaking::{Breaking, Split};
 pub use budget::{Allowance, Budget, Limits, Meter, Progress, Reservation, Watcher, format_bytes};
 pub use error::{Error, ErrorKind, Exception, Obstacle, Result, closest};
 pub use game::{Expansion, Form, Game};

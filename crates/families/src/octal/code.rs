@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use winnable_core::{Error, Result, UniformMoves, text};
+use winnable_core::{Breaking, Error, Result, Split, UniformMoves, text};
 
 const MAX_DIGITS: usize = 1000;
 const HELP: &str = "a code is 0 or 4, a point, and digits from 0 to 7, such as 0.77 or 4.3";
@@ -14,8 +14,6 @@ const HELP: &str = "a code is 0 or 4, a point, and digits from 0 to 7, such as 0
 pub struct Code {
     /// From digit 0, which stands before the point, to the last that is not zero.
     digits: Vec<u8>,
-    pub(super) shrinks: Vec<usize>,
-    pub(super) splits: Vec<usize>,
 }
 
 impl Code {
@@ -30,8 +28,13 @@ impl Code {
         self.digits.len() - 1
     }
 
-    pub(super) fn clears(&self, heap: usize) -> bool {
-        self.digits.get(heap).is_some_and(|digit| digit & 1 == 1)
+    pub(super) fn moves(&self) -> Breaking {
+        let with = |bit: u8| (0..self.digits.len()).filter(move |&k| self.digits[k] & bit != 0);
+        Breaking {
+            clears: with(1).collect(),
+            shrinks: with(2).collect(),
+            splits: with(4).map(|taken| Split { taken, least: 1, gap: 0 }).collect(),
+        }
     }
 }
 
@@ -60,9 +63,7 @@ impl FromStr for Code {
             _ => return Err(bad("it has no point").with_help(format!("did you mean `0.{plain}`?"))),
         };
         let later = fraction.trim_end_matches('0').bytes().map(|digit| digit - b'0');
-        let digits: Vec<u8> = [first].into_iter().chain(later).collect();
-        let with = |bit: u8| (0..digits.len()).filter(|&taken| digits[taken] & bit != 0).collect();
-        Ok(Self { shrinks: with(2), splits: with(4), digits })
+        Ok(Self { digits: [first].into_iter().chain(later).collect() })
     }
 }
 

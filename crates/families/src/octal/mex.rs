@@ -5,7 +5,10 @@
 //! [`Window`] of them at a time, which stops once it has met them all. Only the answer's window
 //! needs a whole scan, and not even that one if the rare heaps cover the answer.
 
-use super::Code;
+use std::ops::Range;
+
+use winnable_core::{Breaking, Split};
+
 use super::sparse::Rare;
 use super::window::{WIDTH, Window};
 use crate::cpu::vectorised;
@@ -32,19 +35,21 @@ pub(super) struct Mex {
 }
 
 impl Mex {
-    pub fn new() -> Self {
+    /// For the heaps after these.
+    pub fn new(values: &[u16]) -> Self {
         let seen = vec![false; size_of::<Seen>()].try_into().expect("the lengths agree");
-        Self { seen, bound: 1 }
+        let largest = values.iter().copied().max().unwrap_or(0);
+        Self { seen, bound: (usize::from(largest) + 1).next_power_of_two() }
     }
 
     /// The value of the heap after these, and the work that it took, in marks.
-    pub fn next(&mut self, code: &Code, heaps: Heaps, rare: &Rare) -> (usize, u64) {
+    pub fn next(&mut self, moves: &Breaking, heaps: Heaps, rare: &Rare) -> (usize, u64) {
         vectorised(
             #[inline(always)]
             || {
                 self.seen[..self.bound].fill(false);
-                let marks = self.mark_cheap_options(code, heaps, rare);
-                let (value, more) = self.least_missing(code, heaps, rare);
+                let marks = self.mark_cheap_options(moves, heaps, rare);
+                let (value, more) = self.least_missing(moves, heaps, rare);
                 self.bound = self.bound.max((value + 1).next_power_of_two());
                 (value, (marks + more) as u64)
             },
@@ -53,35 +58,38 @@ impl Mex {
 
     /// Marks the options that are not splits, and the splits with a rare heap.
     #[inline(always)]
-    fn mark_cheap_options(&mut self, code: &Code, heaps: Heaps, rare: &Rare) -> usize {
+    fn mark_cheap_options(&mut self, moves: &Breaking, heaps: Heaps, rare: &Rare) -> usize {
         let (heap, seen) = (heaps.rising.len(), &mut *self.seen);
-        seen[0] = code.clears(heap);
-        for &taken in code.shrinks.iter().take_while(|&&taken| taken < heap) {
+        seen[0] = moves.clears.last() >= Some(&heap) && moves.clears.contains(&heap);
+        for &taken in moves.shrinks.iter().take_while(|&&taken| taken < heap) {
             seen[usize::from(heaps.rising[heap - taken])] = true;
         }
-        for Heaps { falling, .. } in heaps.splits(code) {
-            let fitting =
-                rare.heaps.partition_point(|&(index, _)| (index as usize) < falling.len());
-            let option = |&(index, value): &(u32, u16)| value ^ falling[index as usize];
-            let (groups, rest) = rare.heaps[..fitting].as_chunks::<GROUP>();
-            for group in groups {
-                mark_together(seen, std::array::from_fn(|place| option(&group[place])));
+        for (Heaps { falling, .. }, split) in heaps.splits(moves) {
+            let (len, skipped) = (falling.len(), split.least - 1);
+            let before = |end| rare.heaps.partition_point(|&(index, _)| (index as usize) < end);
+            if (skipped, split.gap) == (0, 0) {
+                mark_rare(seen, &rare.heaps[..before(len)], falling);
+                continue;
             }
-            rest.iter().for_each(|rare| seen[usize::from(option(rare))] = true);
+            // The rare heap is the smaller part, or the larger.
+            let smaller = smaller_parts(len, split);
+            for parts in [len - smaller.end..len - smaller.start, smaller] {
+                mark_rare(seen, &rare.heaps[before(parts.start)..before(parts.end)], falling);
+            }
         }
-        code.shrinks.len() + code.splits.len() * rare.heaps.len()
+        moves.shrinks.len() + moves.splits.len() * rare.heaps.len()
     }
 
     #[inline(always)]
-    fn least_missing(&mut self, code: &Code, heaps: Heaps, rare: &Rare) -> (usize, usize) {
+    fn least_missing(&mut self, moves: &Breaking, heaps: Heaps, rare: &Rare) -> (usize, usize) {
         let mut work = 0;
         let marked = (self.bound / 2).next_multiple_of(GROUP);
-        for splits in heaps.splits(code) {
-            splits.part(0, marked).mark(&mut self.seen);
+        for (pairs, split) in heaps.splits(moves) {
+            pairs.part(split, 0, marked).mark(&mut self.seen);
             work += marked;
         }
         // A space is chosen so that every kind of split has the same values covered.
-        let total = heaps.splits(code).next().map_or(0, |splits| splits.rising.len() + 1);
+        let total = heaps.splits(moves).next().map_or(0, |(pairs, _)| pairs.rising.len() + 1);
         for start in (0..self.bound).step_by(WIDTH) {
             let unseen = unseen(&self.seen, start);
             let possible = u128::MAX >> WIDTH.saturating_sub(self.bound - start);
@@ -89,8 +97,8 @@ impl Mex {
             let missing = unseen & (rare.covered(total, start) | !possible);
             let before_missing = missing.wrapping_sub(1) & !missing;
             let mut window = Window { start: start as u16, wanted: unseen & before_missing };
-            for splits in heaps.splits(code) {
-                let Heaps { rising, falling } = splits.part(marked, usize::MAX);
+            for (pairs, split) in heaps.splits(moves) {
+                let Heaps { rising, falling } = pairs.part(split, marked, usize::MAX);
                 if window.wanted != 0 {
                     work += window.strike(rising, falling, self.bound) / SCAN_SPEED;
                 }
@@ -104,20 +112,20 @@ impl Mex {
 }
 
 impl Heaps<'_> {
-    /// For each number of tokens that a split may take, the pairs of heaps that it may leave.
+    /// For each kind of split, all the pairs of heaps that have as many tokens as it leaves.
     #[inline(always)]
-    fn splits(self, code: &Code) -> impl Iterator<Item = Self> {
-        code.splits.iter().map_while(move |&taken| {
-            let rising = self.rising.get(1..self.rising.len().checked_sub(taken)?)?;
-            Some(Self { rising, falling: &self.falling[taken..][..rising.len()] })
+    fn splits(self, moves: &Breaking) -> impl Iterator<Item = (Self, Split)> {
+        moves.splits.iter().map_while(move |&split| {
+            let rising = self.rising.get(1..self.rising.len().checked_sub(split.taken)?)?;
+            Some((Self { rising, falling: &self.falling[split.taken..][..rising.len()] }, split))
         })
     }
 
-    /// `count` pairs after the first `skip`, within the first half, which the second repeats.
+    /// `count` of the pairs that the split may leave, after the first `skip`.
     #[inline(always)]
-    fn part(self, skip: usize, count: usize) -> Self {
-        let half = self.rising.len().div_ceil(2);
-        let pairs = skip.min(half)..skip.saturating_add(count).min(half);
+    fn part(self, split: Split, skip: usize, count: usize) -> Self {
+        let Range { start, end } = smaller_parts(self.rising.len(), split);
+        let pairs = (start + skip).min(end)..(start + skip).saturating_add(count).min(end);
         Self { rising: &self.rising[pairs.clone()], falling: &self.falling[pairs] }
     }
 
@@ -130,6 +138,24 @@ impl Heaps<'_> {
         }
         rising_rest.iter().zip(falling_rest).for_each(|(a, b)| seen[usize::from(a ^ b)] = true);
     }
+}
+
+/// Which of `len` pairs a split may leave, within the first half, which the second repeats.
+#[inline(always)]
+fn smaller_parts(len: usize, split: Split) -> Range<usize> {
+    let end = (len + 1).saturating_sub(split.gap) / 2;
+    (split.least - 1).min(end)..end
+}
+
+/// Marks the value of each rare heap together with the heap beside it.
+#[inline(always)]
+fn mark_rare(seen: &mut Seen, rare: &[(u32, u16)], falling: &[u16]) {
+    let option = |&(index, value): &(u32, u16)| value ^ falling[index as usize];
+    let (groups, rest) = rare.as_chunks::<GROUP>();
+    for group in groups {
+        mark_together(seen, std::array::from_fn(|place| option(&group[place])));
+    }
+    rest.iter().for_each(|rare| seen[usize::from(option(rare))] = true);
 }
 
 /// A group is read whole, into a few registers, so that no load waits behind a scattered store.

@@ -9,9 +9,8 @@
 //! can only have a value whose parity is that of their total size if sizes count, and else even.
 //! That holds for any choice, so a bad one costs only time.
 
-use winnable_core::{Budget, Error, Reservation, Result};
+use winnable_core::{Breaking, Budget, Error, Reservation, Result};
 
-use super::Code;
 use super::window::WIDTH;
 
 /// With more rare heaps than one in this many, listing them is slower than scanning all splits.
@@ -68,8 +67,8 @@ impl Rare {
     }
 
     /// Moves to the space with the fewest rare heaps, or to none.
-    pub fn review(&mut self, code: &Code, values: &[u16]) -> Result<()> {
-        let best = self.sparsest(code).filter(|&(_, lead)| {
+    pub fn review(&mut self, moves: &Breaking, values: &[u16]) -> Result<()> {
+        let best = self.sparsest(moves).filter(|&(_, lead)| {
             let rare = (values.len() - lead) / 2;
             rare * RARITY <= values.len()
         });
@@ -99,7 +98,7 @@ impl Rare {
 
     /// The best space, and by how many its common heaps outnumber its rare ones. One Walsh-Hadamard
     /// transform of the counts gives that difference for every mask.
-    fn sparsest(&self, code: &Code) -> Option<(Space, usize)> {
+    fn sparsest(&self, moves: &Breaking) -> Option<(Space, usize)> {
         let mut sums = self.counts.clone();
         for half in (0..sums.len().ilog2()).map(|bit| 1 << bit) {
             for low in (0..sums.len()).filter(|index| index & half == 0) {
@@ -109,8 +108,8 @@ impl Rare {
             }
         }
         // Sizes help only if every split takes an even number of tokens, or every one an odd number.
-        let taken = code.splits.first()? % 2;
-        let sizes_help = code.splits.iter().all(|tokens| tokens % 2 == taken);
+        let taken = moves.splits.first()?.taken % 2;
+        let sizes_help = moves.splits.iter().all(|split| split.taken % 2 == taken);
         let spaces = sums.iter().enumerate().flat_map(|(mask, [even, odd])| {
             let plain = (Space { mask, sized: 0, rare: 0 }, -(even + odd));
             let lead = if taken == 0 { odd - even } else { even - odd };

@@ -92,3 +92,40 @@ fn codes_are_read_in_their_usual_spellings() {
         assert!(bad.parse::<Code>().is_err(), "{bad}");
     }
 }
+
+#[test]
+fn conditions_on_the_parts_agree_with_the_definition() {
+    use winnable_core::{Breaking, Split};
+
+    // Grundy's game has a sparse space only after some tens of thousands of heaps.
+    let mut games = vec![(vec![], vec![Split { taken: 0, least: 1, gap: 1 }], 3000)];
+    for (least, gap) in (1..4).flat_map(|least| (0..4).map(move |gap| (least, gap))) {
+        let split = |taken| Split { taken, least, gap };
+        games.push((vec![], vec![split(0)], 700));
+        games.push((vec![2], vec![split(2)], 5000));
+        games.push((vec![1], vec![split(0), Split { taken: 3, least: 1, gap: 0 }], 700));
+    }
+    for (shrinks, splits, heaps) in games {
+        let moves = Breaking { clears: vec![1], shrinks, splits };
+        let mut expected: Vec<usize> = Vec::new();
+        for heap in 0..heaps {
+            let mut seen = [false; 2048];
+            seen[0] = heap == 1;
+            for taken in moves.shrinks.iter().filter(|&&taken| taken < heap) {
+                seen[expected[heap - taken]] = true;
+            }
+            for split in &moves.splits {
+                let left = heap.saturating_sub(split.taken);
+                for part in (split.least..).take_while(|part| 2 * part + split.gap <= left) {
+                    seen[expected[part] ^ expected[left - part]] = true;
+                }
+            }
+            expected.push(seen.iter().position(|seen| !seen).unwrap());
+        }
+        let (first, budget) = ([0, 1, expected[2] as u16], Budget::default());
+        let mut table = Tabulation::new(moves.clone(), moves.uniform(3), &first, &budget).unwrap();
+        while budget.within(1, || table.extend(heaps)).unwrap().is_none() {}
+        let found = (0..heaps).map(|heap| usize::from(table.value(heap).unwrap()));
+        assert!(found.eq(expected), "{moves:?}");
+    }
+}
