@@ -4,6 +4,7 @@
 //!        specialise         code               expander   a position's moves, for any engine
 //! IR ──▶ to the shapes ──▶ over words ──▶      engine     search and sweeps, engine and all
 //!        and constants     with ranges         tally      --where, --count and --sum
+//!                                              stretch    whole runs of positions, by reading the code
 //! ```
 //!
 //! Native code reports no error in the rules. It gives up instead, and the interpreter does that
@@ -17,8 +18,10 @@ mod context;
 mod engine;
 mod expander;
 mod specialise;
+mod stretch;
 mod tally;
 
-pub use engine::{CompiledSearch, Strategy};
+pub use engine::{CompiledSearch, SlidingSweep, Strategy};
 pub use expander::Expander;
+pub use stretch::Stretches;
 pub use tally::{CellValues, Tally};

@@ -11,7 +11,7 @@ use winnable_core::{Axis, Budget, Layout, Player, Result, ValueKind, View};
 use winnable_rules::ir::Fact;
 use winnable_rules::{Expression, LoadedRules};
 
-use super::code::{Atom, Executable, Interval, Op, Width};
+use super::code::{Atom, BlockId, Executable, Exit, Interval, Op, Width};
 use super::context::{Context, Extended};
 use super::engine::{Place, walk};
 use super::specialise::{Specialiser, Val, specialise};
@@ -103,6 +103,34 @@ impl Tally<'_> {
             total += low + (high << 32);
         }
         Ok(Some(total))
+    }
+
+    /// Whether it is sure that no row is kept if its position is won, and that asking cannot fail.
+    pub fn keeps_no_win(&self, rules: &LoadedRules, budget: &Budget) -> Result<bool> {
+        let Some(filter) = self.filter else { return Ok(false) };
+        let built = specialise(rules, &mut Context::new(rules, budget)?, |to, [unknown, _]| {
+            to.facts = Some(Rc::new(|to, fact| match fact {
+                Fact::Wins | Fact::Loses | Fact::Draws => {
+                    Val::bool(Atom::Const((fact == Fact::Wins).into()))
+                }
+                _ => to.fail(),
+            }));
+            let mut arguments = vec![Val::int(self.turn as i64)];
+            for range in self.ranges {
+                let range = Interval::new(*range.start(), *range.end());
+                arguments.push(Val::int(to.code.load_within(range, Width::U64, unknown, 0)));
+            }
+            let kept = to.call(filter.function, arguments);
+            let kept = to.truth(&kept);
+            to.when(kept, |to| to.code.fail());
+            to.code.ret(1);
+        });
+        Ok(built.is_ok_and(|(graph, _)| {
+            graph
+                .order(BlockId(0))
+                .iter()
+                .all(|id| !matches!(graph.blocks[id.0].exit, Exit::Return(Atom::ZERO)))
+        }))
     }
 
     /// The one question that settles every fact that is mentioned, unless they cannot be asked.

@@ -19,6 +19,7 @@ mod reversed;
 mod searcher;
 mod subject;
 mod sums;
+mod tables;
 #[cfg(feature = "native")]
 mod total;
 mod with_constants;

@@ -1,7 +1,7 @@
 //! Best moves and winning moves, with the labels that the rules give them.
 //!
 //! The moves are taken in the order of the rules, whichever method knows their values. Only where
-//! they are too many for that does a proof pick them out.
+//! they are too many for that does a proof or a table of runs pick them out.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -154,7 +154,7 @@ impl Planner {
                 .ask(position, |scheduler, cells| Ok(scheduler.knows(ValueKind::Plies, cells)))?;
         if is_summed && !is_timed {
             return Ok(self.summed_choices(position, wanted, (1, STEPS_FOR_ONE))?.pop());
-        } else if self.is_proved(wanted.kind(), position) && !is_timed {
+        } else if self.can_pick(wanted, position) && !is_timed {
             return self.proved_choice(position, wanted);
         }
         let scheduler = self.searcher.scheduler.as_ref();
@@ -217,6 +217,11 @@ impl Planner {
         Ok(choices)
     }
 
+    fn can_pick(&self, wanted: Wanted, position: &Position) -> bool {
+        self.is_proved(wanted.kind(), position)
+            || self.tables.can_pick(wanted.kind(), (self.rules(), position))
+    }
+
     fn pick(
         &self,
         position: &Position,
@@ -224,9 +229,12 @@ impl Planner {
         most: usize,
     ) -> Result<(Vec<Choice>, bool), Stop> {
         let proofs = self.proofs.borrow();
-        let (proved, _) = proofs.covering(wanted.kind(), position).expect("the position is proved");
         let target = if let Wanted::Grundy(target) = wanted { target } else { 0 };
-        proved.moves_to(target, (self.rules(), position), most, &self.searcher.budget)
+        let (subject, budget) = ((self.rules(), position), &self.searcher.budget);
+        match proofs.covering(wanted.kind(), position) {
+            Some((proved, _)) => proved.moves_to(target, subject, most, budget),
+            None => self.tables.moves_to((wanted.kind(), target), subject, most, budget),
+        }
     }
 
     fn pick_all(&self, position: &Position, wanted: Wanted) -> Result<Vec<Choice>> {
@@ -254,8 +262,9 @@ impl Planner {
         work: impl FnOnce(&mut Self, &mut MoveLister) -> Result<T>,
     ) -> Result<T> {
         let idle = self.lister.take();
-        let mut lister =
-            idle.map_or_else(|| MoveLister::new(self.rules(), &self.searcher.budget), Ok)?;
+        let scheduler = self.searcher.scheduler.as_ref();
+        let rules = scheduler.map_or(self.rules(), |scheduler| scheduler.game.interpreted.rules());
+        let mut lister = idle.map_or_else(|| MoveLister::new(rules, &self.searcher.budget), Ok)?;
         let done = work(self, &mut lister);
         self.lister = Some(lister);
         done

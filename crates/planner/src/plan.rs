@@ -15,6 +15,7 @@ use crate::reversed::{ReversedSearch, SharedSearcher};
 use crate::subject::Subject;
 #[cfg(feature = "native")]
 use crate::subject::{Backend, TINY};
+use crate::tables::Tables;
 
 pub(crate) const REVERSED: &str = "search from the last move";
 
@@ -34,6 +35,7 @@ pub(crate) fn all(
     proofs: &SharedProofs,
     reversed: &SharedSearcher,
     families: &Families,
+    tables: &Rc<Tables>,
 ) -> Vec<Entry> {
     let prover = |technique: Technique| {
         let proofs = Rc::clone(proofs);
@@ -53,6 +55,7 @@ pub(crate) fn all(
     plan.push(for_every_constant(proofs, families));
     plan.extend(Technique::ALL.map(prover));
     plan.push(crate::folding::entry(proofs, exhaustive));
+    plan.extend(tables.entries(acyclic));
     plan.push(General::Deepening.into());
     plan.push(Entry {
         name: REVERSED,
@@ -92,6 +95,13 @@ pub fn exhaustive() -> Vec<Entry> {
     #[cfg(feature = "native")]
     let plan = std::iter::once(compiled_search(Strategy::Cheaper)).chain(plan);
     plan.collect()
+}
+
+/// Those of them that fail on meeting a cycle.
+fn acyclic() -> Vec<Entry> {
+    let mut plan = exhaustive();
+    plan.truncate(plan.len() + 1 - General::EXHAUSTIVE.len());
+    plan
 }
 
 #[cfg(feature = "native")]

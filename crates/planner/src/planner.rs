@@ -16,6 +16,7 @@ use crate::reversed::SharedSearcher;
 use crate::searcher::Searcher;
 use crate::subject::Backend;
 use crate::sums::Sums;
+use crate::tables::Tables;
 use crate::{folding, plan};
 
 /// Rules with one choice of constants, and all that has been searched or proved under them.
@@ -27,6 +28,7 @@ pub struct Planner {
     /// Whether the families are yet to be asked for outcomes, and for Grundy values.
     is_unconsulted: [bool; 2],
     pub(crate) sums: Sums,
+    pub(crate) tables: Rc<Tables>,
     /// It is taken while it is in use.
     pub(crate) lister: Option<MoveLister>,
 }
@@ -56,8 +58,9 @@ impl Planner {
         budget: &Budget,
     ) -> Self {
         let (proofs, reversed) = (Rc::new(proofs.into()), SharedSearcher::default());
-        let searcher =
-            Searcher::new(rules, backend, plan::all(&proofs, &reversed, &families), budget);
+        let tables = Rc::default();
+        let plan = plan::all(&proofs, &reversed, &families, &tables);
+        let searcher = Searcher::new(rules, backend, plan, budget);
         Self {
             searcher,
             proofs,
@@ -65,6 +68,7 @@ impl Planner {
             families,
             is_unconsulted: [true; 2],
             sums: Sums::default(),
+            tables,
             lister: None,
         }
     }
@@ -202,7 +206,9 @@ impl Planner {
             return Ok(None);
         }
         #[cfg(feature = "native")]
-        let total = self.searcher.total(&winnable_native::Tally { turn, ranges, filter, term });
+        let total = self
+            .tables
+            .total(&mut self.searcher, &winnable_native::Tally { turn, ranges, filter, term });
         #[cfg(not(feature = "native"))]
         let total = Ok(None);
         total.map_err(|error| self.explained(error))

@@ -57,7 +57,8 @@ impl Searcher {
 
     #[cold]
     fn start(&mut self, opening: &Position) -> Result<()> {
-        let indexed = self.rules.clone().with_divisor_loops_shortened();
+        let shortened = self.rules.clone().with_divisor_loops_shortened();
+        let indexed = self.budget.unpaused(|| shortened.with_scans_indexed(&self.budget))?;
         let interpreted = InterpretedGame::new(&indexed, opening, &self.budget)?;
         let subject = Subject::new(&self.rules, interpreted, self.backend, &self.budget);
         self.scheduler =

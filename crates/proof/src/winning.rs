@@ -3,12 +3,12 @@
 //! With the position pinned, a `yield` is a formula in its loop variables. The rounds that win are
 //! the members of an automaton, so none of the others is ever visited.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
-use winnable_core::{Attempt, Outcome, Stop};
-use winnable_rules::Datum;
+use winnable_core::{Attempt, Budget, Outcome, Stop};
+use winnable_rules::{Datum, LoadedRules, Position};
 
-use crate::automaton::Space;
+use crate::automaton::{Numeration, Space};
 use crate::factors::divisors;
 use crate::game::{Mode, Placed, destinations, sums, uncancelled};
 use crate::linear::{Linear, Var};
@@ -16,6 +16,7 @@ use crate::logic::{Formula, Logic};
 use crate::period::Periodic;
 use crate::translate::{Division, Ground, Repetition, Translator, Yield};
 use crate::value_automata::{ModeValues, ValueAutomata};
+use crate::work::Work;
 
 /// A move that rests on a division is found if the divisor is a true one, or is at most this.
 const SMALL_DIVISORS: u64 = 64;
@@ -37,6 +38,41 @@ pub struct WinningMove {
 pub struct WinningMoves {
     pub moves: Vec<WinningMove>,
     pub complete: bool,
+}
+
+/// At most `most` of a position's moves to one position in any of these boxes, which have a range
+/// for each of its ints.
+pub fn moves_into(
+    rules: &LoadedRules,
+    Position { turn, fields }: &Position,
+    boxes: &[Vec<RangeInclusive<i64>>],
+    most: usize,
+    budget: &Budget,
+) -> Attempt<WinningMoves> {
+    let (work, mode, shape) =
+        (Work::new(budget), Mode::only(*turn, fields), Mode::naturals(fields));
+    let space = Space { numeration: Numeration::BINARY, work: &work };
+    let mut translator = Translator::new(rules, space)?;
+    let reading = translator.read_rules(*turn, &mode.fields(&[]))?;
+    for obstacle in reading.obstacles {
+        if translator.logic.is_satisfiable(space, &obstacle.guard)? {
+            return Err(obstacle.refusal.into());
+        }
+    }
+    let found = WinningMoves { moves: Vec::new(), complete: true };
+    let mut search = MoveSearch { translator, mode: &mode, point: &[], target: 0, most, found };
+    for yielded in reading.moves {
+        let ints = if let [only] = &yielded.parts[..] { shape.ints_of(only) } else { None };
+        let ints =
+            ints.ok_or_else(|| Stop::declined("a move changes the shape of the position"))?;
+        let within = |(int, range): (&Linear, &RangeInclusive<i64>)| {
+            Linear::from(*range.start()).at_most(int).and(&int.at_most(&(*range.end()).into()))
+        };
+        let boxes = boxes.iter().map(|ranges| Formula::all(ints.iter().zip(ranges).map(within)));
+        let guard = yielded.guard.and(&Formula::any(boxes));
+        search.collect(&Yield { guard, ..yielded }, most.saturating_add(1), |_| true)?;
+    }
+    Ok(search.found)
 }
 
 /// A search for the moves of one position that lead to a given Grundy value.

@@ -274,6 +274,8 @@ pub enum Builtin {
     Range,
     /// `(value, mask)`: whether the bit of the value's [`crate::runtime::Tag`] is set in the mask.
     HasTag,
+    /// Whether it could be the key of a dict. Only [`crate::LoadedRules::with_scans_indexed`] asks.
+    IsHashable,
 
     /// `(method, arguments)`: the method with this index in [`PythonMethod::ALL`], on a tuple of its
     /// receiver and arguments.

@@ -308,7 +308,9 @@ impl<'a> Translator<'a> {
                 self.put(&base, index, value)?;
             }
             _ => {
-                return Err(self.refusal(&format!("an assignment to an item of {}", base.ty.name())));
+                return Err(
+                    self.refusal(&format!("an assignment to an item of {}", base.ty.name()))
+                );
             }
         }
         Ok(())

@@ -306,7 +306,11 @@ impl<'a> Translator<'a> {
                 }
             }
             _ => {
-                return Err(self.refusal(&format!("`{}=` on {}", op.symbol(), container.ty.name())));
+                return Err(self.refusal(&format!(
+                    "`{}=` on {}",
+                    op.symbol(),
+                    container.ty.name()
+                )));
             }
         };
         self.line(line);

@@ -61,7 +61,7 @@ impl CompiledSearch {
 }
 
 #[inline]
-fn evaluation(kind: ValueKind, value: i64) -> Evaluation {
+pub(super) fn evaluation(kind: ValueKind, value: i64) -> Evaluation {
     match (kind, value) {
         (ValueKind::Grundy, _) => Evaluation::of_grundy(value as u64),
         (ValueKind::Score, _) => Score::Points(value).into(),

@@ -12,6 +12,7 @@ mod lines;
 mod method;
 mod mex;
 mod search;
+mod sliding;
 mod store;
 mod sweep;
 mod table;
@@ -27,6 +28,7 @@ use winnable_rules::LoadedRules;
 
 pub(super) use layout::Place;
 pub use method::CompiledSearch;
+pub use sliding::SlidingSweep;
 pub(super) use walk::walk;
 
 use self::bounds::{Bounds, BoundsFinder};
@@ -282,7 +284,7 @@ impl CompiledEngine {
         let ahead = if self.expected.is_some() { ahead } else { 0 };
         let end = size.min(index as u64 + 1 + ahead);
         let before = sweep.solved();
-        let ending = sweep.run(&mut self.state, end);
+        let ending = sweep.run(&mut self.state, end, drop);
         let (solved, had_lines) = (sweep.solved(), sweep.has_lines);
         self.swept = self.swept.max(solved);
         match ending {

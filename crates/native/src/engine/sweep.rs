@@ -65,7 +65,7 @@ impl Draft {
 pub struct Sweep {
     code: Executable,
     pub has_lines: bool,
-    next: u64,
+    pub next: u64,
     misses: u64,
 }
 
@@ -99,13 +99,24 @@ impl Sweep {
         Ok(Self { code: Executable::new(graph)?, has_lines: plan.has_lines(), next, misses: 0 })
     }
 
+    /// One that writes to a ring, and takes no lines.
+    pub fn round_ring(
+        rules: &LoadedRules,
+        codec: &Codec,
+        ring: &Reader,
+        state: &mut State,
+    ) -> Result<Self, String> {
+        let code = Executable::new(Draft::new(rules, codec, ring, false, state)?.graph)?;
+        Ok(Self { code, has_lines: false, next: 0, misses: 0 })
+    }
+
     /// The positions solved.
     pub fn solved(&self) -> u64 {
         self.next - self.misses
     }
 
-    /// Goes on up to the index `end`.
-    pub fn run(&mut self, state: &mut State, end: u64) -> Ending {
+    /// Goes on up to the index `end`, and tells `miss` of each that it leaves unknown.
+    pub fn run(&mut self, state: &mut State, end: u64, mut miss: impl FnMut(u64)) -> Ending {
         while self.next < end {
             let stop = end.min(self.next + STRETCH);
             let context = &mut state.context;
@@ -124,6 +135,7 @@ impl Sweep {
             if self.has_lines || hopeless || state.context.spent > PATIENCE {
                 return Ending::GaveUp;
             }
+            miss(self.next);
             (self.next, self.misses) = (self.next + 1, self.misses + 1);
         }
         Ending::Done

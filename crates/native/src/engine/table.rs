@@ -118,6 +118,8 @@ pub struct Reader {
     pub coding: Coding,
     /// A dense table's, which never moves.
     pub address: Option<i64>,
+    /// The length of a dense table that holds only the latest codes, which is a power of two.
+    pub ring: Option<i64>,
     key_bits: i64,
 }
 
@@ -126,17 +128,22 @@ impl Reader {
         let (layout, coding, key_bits) =
             (table.layout.clone(), table.coding, table.slots.key_bits.into());
         let address = table.slots.is_dense().then_some(table.slots.address as i64);
-        Self { layout, coding, address, key_bits }
+        Self { layout, coding, address, ring: None, key_bits }
     }
 
     /// For code that is only to be looked at, over a dense table that has not been made.
     pub fn planned(layout: Layout, coding: Coding) -> Self {
-        Self { layout, coding, address: Some(0), key_bits: 0 }
+        Self { layout, coding, address: Some(0), ring: None, key_bits: 0 }
+    }
+
+    pub fn ring(layout: Layout, coding: Coding, address: i64, len: i64) -> Self {
+        Self { layout, coding, address: Some(address), ring: Some(len), key_bits: 0 }
     }
 
     /// The address of a code in a dense table.
     pub fn place(&self, to: &mut Specialiser, key: &[Atom]) -> Option<Atom> {
-        Some(to.code.item(self.address?, key[0], self.coding.width()))
+        let index = self.ring.map_or(key[0], |len| to.code.op(Op::And, key[0], len - 1));
+        Some(to.code.item(self.address?, index, self.coding.width()))
     }
 
     /// The code for a key, or 0.

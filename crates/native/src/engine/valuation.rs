@@ -151,7 +151,12 @@ impl Valuation {
                 to.code.require_within(cell, axis.range());
             }
         }
-        self.table.layout.build_key(&mut to.code, cells, &self.place)
+        let key = self.table.layout.build_key(&mut to.code, cells, &self.place);
+        if let Some(len) = self.table.ring {
+            let distance = to.code.sub(self.place.key[0], key[0]);
+            to.code.require_within(distance, Interval::new(1, len - 1));
+        }
+        key
     }
 
     /// The code of the position with this key, which is solved first if need be.

@@ -58,6 +58,10 @@ impl Specialiser<'_> {
             (Ord, [Val::Fixed(Tag::Str, characters)]) if characters.len() == 1 => {
                 characters[0].clone()
             }
+            (IsHashable, [Val::Fixed(Tag::Tuple, items)]) => {
+                items.iter().try_for_each(|item| self.as_int(item).map(drop))?;
+                Val::bool(Atom::ONE)
+            }
             (HasTag, [value, mask]) => {
                 let known = self.tags_of(value).single().map(Atom::Const);
                 let (tag, mask) = (known.unwrap_or_else(|| self.boxed(value).tag), self.int(mask));

@@ -148,6 +148,7 @@ impl Specialiser<'_> {
             Round | Floor | Ceil | Len | ToInt | Ord | BisectLeft | BisectRight => {
                 Item::plain(Tag::Int)
             }
+            IsHashable => Item::plain(Tag::Bool),
             ToFloat | Real(_) => Item::plain(Tag::Float),
             NewDeque => Item::holding(Tag::Deque, Items::From(site)),
             NewCounter | NewOrderedDict | NewDefaultDict => {

@@ -129,11 +129,27 @@ impl Specialiser<'_> {
         if self.prepare_division(a, b) {
             return self.code.op(Op::UnsignedQuotient, a, b);
         }
+        if self.is_only_read && !self.probing && self.code.range(b).lo > 0 {
+            return self.quotient_by_sign(a, b);
+        }
         let quotient = self.code.op(Op::Quotient, a, b);
         let multiple = self.code.mul(quotient, b);
         let remainder = self.code.sub(a, multiple);
         let correction = self.rounded_up(remainder, b);
         self.code.add(quotient, correction)
+    }
+
+    /// By `a // b == ~(~a // b)`, which is slower, but a plain quotient once the sign is known.
+    fn quotient_by_sign(&mut self, a: Atom, b: Atom) -> Atom {
+        let (is_negative, range) = (self.code.op(Op::Lt, a, 0), self.code.range(a));
+        let flipped = |this: &mut Self, word: Atom| {
+            let inverted = this.code.sub(-1, word);
+            this.code.select(is_negative, inverted, word)
+        };
+        let size = flipped(self, a);
+        let size = self.code.opaque(size, Interval::new(0, range.hi.max(!range.lo)));
+        let quotient = self.code.op(Op::UnsignedQuotient, size, b);
+        flipped(self, quotient)
     }
 
     fn floor_remainder(&mut self, a: Atom, b: Atom) -> Atom {

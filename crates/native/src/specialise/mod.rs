@@ -96,6 +96,8 @@ pub struct Specialiser<'a> {
     pub notes: Vec<Note>,
     /// Set while a loop is built only to see whether its moves lie along lines.
     pub probing: bool,
+    /// Set for code that is to be analysed and never run.
+    pub is_only_read: bool,
     runtime: &'a mut Context,
     lessons: &'a mut Lessons,
     sink: Option<Rc<dyn Sink>>,
@@ -153,6 +155,7 @@ impl<'a> Specialiser<'a> {
             facts: None,
             notes: Vec::new(),
             probing: false,
+            is_only_read: false,
             runtime,
             lessons,
             sink: None,
@@ -201,7 +204,7 @@ impl<'a> Specialiser<'a> {
 
     /// Counts steps of work, and checks the limits when enough have passed.
     pub fn charge(&mut self, steps: impl Into<Atom>) {
-        if self.probing {
+        if self.probing || self.is_only_read {
             return;
         }
         let fuel = self.read(offset_of!(Context, fuel));

@@ -234,6 +234,9 @@ impl Specialiser<'_> {
     pub(super) fn summarise(&mut self, values: impl Iterator<Item = Value>, depth: usize) -> Items {
         let mut all: Option<Item> = None;
         for value in values {
+            if depth < DEEPEST && all.as_mut().is_some_and(|all| self.add_ints(all, value)) {
+                continue;
+            }
             match &mut all {
                 Some(all) if value.tag == Tag::Int => {
                     all.tag.lo = Tag::Int as i64;
@@ -246,6 +249,28 @@ impl Specialiser<'_> {
             }
         }
         all.map_or(Items::Nothing, Item::many)
+    }
+
+    /// Takes a tuple or list of ints into a summary of others like it, in place, as a table may
+    /// have millions of rows. Returns false, having changed nothing, for anything else.
+    fn add_ints(&self, all: &mut Item, value: Value) -> bool {
+        let heap = &self.rules.heap;
+        let (run, members) = match (value.tag, &mut all.items) {
+            (Tag::Tuple, Items::Of(members)) => (value.run(), members),
+            (Tag::List, Items::Of(members)) => (heap.contents(value), members),
+            _ => return false,
+        };
+        if !all.tag.contains(value.tag as i64) || heap.items(run).any(|it| it.tag != Tag::Int) {
+            return false;
+        }
+        let members = Rc::make_mut(members);
+        for &word in heap.words(run) {
+            members.tag.lo = Tag::Int as i64;
+            members.word = members.word.hull(Interval::only(word));
+        }
+        all.word = all.word.hull(Interval::only(value.word));
+        all.len = all.len.hull(Interval::only(run.len as i64));
+        true
     }
 
     /// A guess at values like this one.

@@ -2,6 +2,7 @@
 
 mod constants;
 mod divisors;
+mod indexes;
 mod lattices;
 #[cfg(feature = "native")]
 mod native;

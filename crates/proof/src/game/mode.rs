@@ -68,6 +68,44 @@ impl Mode {
         }
     }
 
+    /// One position, with no track.
+    pub fn only(turn: Player, fields: &[Datum]) -> Self {
+        Self { turn, slots: fields.iter().cloned().map(Slot::Fixed).collect() }
+    }
+
+    /// The positions that have ints from 0 up wherever this one has ints.
+    pub fn naturals(fields: &[Datum]) -> Self {
+        let (mut pending, mut slots): (Vec<&Datum>, _) =
+            (fields.iter().rev().collect(), Vec::new());
+        while let Some(datum) = pending.pop() {
+            slots.push(match datum {
+                Datum::Int(_) => Slot::Natural,
+                Datum::Tuple(items) => {
+                    pending.extend(items.iter().rev());
+                    Slot::Tuple(items.len())
+                }
+                other => Slot::Fixed(other.clone()),
+            });
+        }
+        Self { turn: Player::First, slots }
+    }
+
+    /// The forms that other fields have in the places of the tracks. `None` unless they are laid
+    /// out alike, with an int for each track and nothing else.
+    pub fn ints_of(&self, fields: &[Ground]) -> Option<Vec<Linear>> {
+        let (written, mut ints) = (written(fields), Vec::new());
+        (written.len() == self.slots.len()).then_some(())?;
+        for pair in self.slots.iter().zip(written) {
+            match pair {
+                (Slot::Tuple(length), Ground::Tuple(items)) if items.len() == *length => {}
+                (Slot::Natural, Ground::Int(form)) => ints.push(form),
+                (Slot::Natural, Ground::Fixed(Datum::Int(int))) => ints.push(int.into()),
+                _ => return None,
+            }
+        }
+        Some(ints)
+    }
+
     pub fn tracks(&self) -> Vec<Var> {
         Var::tracks(
             self.slots.iter().filter(|slot| matches!(slot, Slot::Natural | Slot::Negative)).count(),

@@ -15,8 +15,7 @@ const LARGEST_BOUND: i64 = 1 << 20;
 
 /// `result` says nothing from the settled heap on, and no move leaves a negative heap.
 pub(super) fn read(rules: &LoadedRules, budget: &Budget) -> Attempt<UniformMoves> {
-    let mut reader =
-        Reader { rules: HeapRules::read(rules, budget)?, uniform: UniformMoves::default() };
+    let mut reader = Reader::new(rules, budget)?;
     let (ended, heap) = (reader.rules.ended.clone(), reader.rules.heap);
     let settled = reader.bound(&ended, &[heap])?;
     reader.uniform.settled =
@@ -25,24 +24,36 @@ pub(super) fn read(rules: &LoadedRules, budget: &Budget) -> Attempt<UniformMoves
     Ok(reader.uniform)
 }
 
-struct Reader {
-    rules: HeapRules,
+pub(super) struct Reader {
+    pub rules: HeapRules,
     uniform: UniformMoves,
 }
 
 impl Reader {
+    pub fn new(rules: &LoadedRules, budget: &Budget) -> Attempt<Self> {
+        Ok(Self { rules: HeapRules::read(rules, budget)?, uniform: UniformMoves::default() })
+    }
+
+    /// Declines unless the move passes the turn, and leaves only smaller heaps of 0 or more.
+    pub fn require_descent(&mut self, index: usize) -> Attempt<()> {
+        let step = &self.rules.moves[index];
+        let (heap, place) = (Linear::from(self.rules.heap), step.place.clone());
+        if step.again {
+            return Err(
+                Stop::declined("the periodicity theorem needs the players to take turns").at(place)
+            );
+        }
+        let stray = |part: &Linear| part.less_than(&0.into()).or(&heap.at_most(part));
+        let strays = step.guard.and(&Formula::any(step.parts.iter().map(stray)));
+        self.never(&strays, "this move can leave a heap that is negative or no smaller", &place)
+    }
+
     fn read_move(&mut self, index: usize) -> Attempt<()> {
+        self.require_descent(index)?;
         let step = &self.rules.moves[index];
         let (guard, parts, place) = (step.guard.clone(), step.parts.clone(), step.place.clone());
         let declined = |reason: &str| Stop::declined(reason).at(place.clone());
-        if step.again {
-            return Err(declined("the periodicity theorem needs the players to take turns"));
-        }
         let heap = Linear::from(self.rules.heap);
-        let stray = |part: &Linear| part.less_than(&0.into()).or(&heap.at_most(part));
-        let strays = guard.and(&Formula::any(parts.iter().map(stray)));
-        self.never(&strays, "this move can leave a heap that is negative or no smaller", &place)?;
-
         let settled = match parts.len() {
             1 | 2 => self.settling(index)?,
             _ => self.bound(&guard, &[self.rules.heap])?,
@@ -94,7 +105,7 @@ impl Reader {
     }
 
     /// A number that no solution reaches in all of `vars` at once, if there is a modest one.
-    fn bound(&mut self, formula: &Formula, vars: &[Var]) -> Attempt<Option<usize>> {
+    pub fn bound(&mut self, formula: &Formula, vars: &[Var]) -> Attempt<Option<usize>> {
         let mut bound = 0;
         while bound as i64 <= LARGEST_BOUND {
             let large = Formula::all(vars.iter().map(|&var| at_least(var, bound)));
@@ -117,6 +128,6 @@ impl Reader {
     }
 }
 
-fn at_least(var: Var, bound: usize) -> Formula {
+pub(super) fn at_least(var: Var, bound: usize) -> Formula {
     Linear::from(bound as i64).at_most(&var.into())
 }

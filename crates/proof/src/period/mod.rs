@@ -3,6 +3,7 @@
 //! The hypothesis of [`Repetition::proved`] is decided from the rules, and then heaps are solved
 //! until the theorem applies: at most twice as many as it needs.
 
+mod breaking;
 mod heap;
 mod hypothesis;
 mod sequence;
@@ -14,6 +15,7 @@ use winnable_core::{
 };
 use winnable_rules::{Datum, LoadedRules, Position, Solver};
 
+pub use breaking::read_breaking;
 pub(crate) use sequence::Periodic;
 
 const FIRST_HEAPS: usize = 64;

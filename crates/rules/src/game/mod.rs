@@ -3,6 +3,8 @@
 mod choices;
 mod codec;
 mod divisor_loops;
+mod flow;
+mod indexing;
 mod inspection;
 mod interpreted;
 mod mentions;

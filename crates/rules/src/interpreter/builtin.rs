@@ -85,6 +85,7 @@ impl Machine {
             Freeze => Ok(Value::tuple(heap.contents(arguments[0]))),
             Range => heap.range_of([arguments[0], arguments[1], arguments[2]]),
             HasTag => Ok(Value::bool(arguments[1].word >> arguments[0].tag as u8 & 1 == 1)),
+            IsHashable => Ok(Value::bool(heap.hash(arguments[0]).is_ok())),
             Sort if arguments[0].tag != Tag::List => {
                 Err(arguments[0].unfit("`sort`", "a list").with_help("use `sorted(…)`"))
             }

@@ -71,7 +71,7 @@ fn a_limit_says_what_was_tried_and_blames_the_rules_only_on_evidence() {
         let rules = scratch.file("rules.py", rules);
         words(&format!("solve {rules} 10**12 --memory-limit 20M")).failure(3).to_owned()
     };
-    let sound = limit("def moves(n):\n    if isqrt(n):\n        yield n - 1\n");
+    let sound = limit("def moves(n):\n    if isqrt(n):\n        yield n - 1 - (n % 3 == 2)\n");
     assert!(sound.contains("tried search, which stopped"), "{sound}");
     assert!(
         sound.contains("tried a proof by a period, which declined") && sound.contains("line 2"),
