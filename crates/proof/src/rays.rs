@@ -43,8 +43,9 @@ pub struct Rays {
 
 /// Rays that give the moves of one position.
 pub struct RayGuess {
-    rays: Vec<Ray>,
-    reorders: bool,
+    plain: Option<Vec<Ray>>,
+    /// Those that give them up to the order of their ints.
+    reordered: Option<Vec<Ray>>,
     mode: Mode,
 }
 
@@ -92,19 +93,35 @@ impl RayGuess {
         let targets = targets.iter().map(|target| target.as_deref().map(signed));
         let (from, targets) =
             (signed(&point), targets.collect::<Option<Vec<_>>>().ok_or_else(unfit)?);
-        let fitted = |reorders| Some((fit(&from, &targets, reorders)?, reorders));
-        let (rays, reorders) = fitted(false).or_else(|| fitted(true)).ok_or_else(unfit)?;
-        Ok(Self { rays, reorders, mode })
+        let [plain, reordered] = [false, true].map(|reorders| fit(&from, &targets, reorders));
+        (plain.is_some() || reordered.is_some())
+            .then_some(Self { plain, reordered, mode })
+            .ok_or_else(unfit)
     }
 
     pub fn decide(&self, rules: &LoadedRules, budget: &Budget) -> Attempt<Rays> {
-        match self.decide_for(rules, false, budget) {
-            Err(Stop::Declined(_)) if self.reorders => self.decide_for(rules, true, budget),
-            decided => decided,
+        let mut refusal = None;
+        for (rays, order) in [
+            (&self.plain, (false, false)),
+            (&self.reordered, (true, false)),
+            (&self.reordered, (true, true)),
+        ] {
+            match rays.as_ref().map(|rays| self.decide_for(rules, rays, order, budget)) {
+                Some(Err(declined @ Stop::Declined(_))) => _ = refusal.get_or_insert(declined),
+                Some(decided) => return decided,
+                None => {}
+            }
         }
+        Err(refusal.expect("there is a guess"))
     }
 
-    fn decide_for(&self, rules: &LoadedRules, needs_order: bool, budget: &Budget) -> Attempt<Rays> {
+    fn decide_for(
+        &self,
+        rules: &LoadedRules,
+        rays: &[Ray],
+        (reorders, needs_order): (bool, bool),
+        budget: &Budget,
+    ) -> Attempt<Rays> {
         let (work, tracks) = (Work::new(budget), self.mode.tracks());
         let space = Space { numeration: Numeration::BINARY, work: &work };
         let mut translator = Translator::new(rules, space)?;
@@ -137,14 +154,13 @@ impl RayGuess {
                     .offset((-ray.offset[at]).into())
                     .minus(&Linear::from(round).times(ray.direction[at].into()))
             };
-            leads(&(0..from.len()).map(moved).collect::<Vec<_>>(), self.reorders).for_some(round)
+            leads(&(0..from.len()).map(moved).collect::<Vec<_>>(), reorders).for_some(round)
         };
-        let (modelled, mut written) = (Formula::any(self.rays.iter().map(slides)), Vec::new());
+        let (modelled, mut written) = (Formula::any(rays.iter().map(slides)), Vec::new());
         for yielded in reading.moves {
             let stray = || Stop::declined("this move can leave the rays").at(place(yielded.span));
             let ints = self.mode.ints_of(&yielded.parts[0]).ok_or_else(stray)?;
-            let is_unsorted =
-                self.reorders && can(&yielded.guard.and(&is_sorted(&ints).negated()))?;
+            let is_unsorted = reorders && can(&yielded.guard.and(&is_sorted(&ints).negated()))?;
             let is_negative = Formula::any(ints.iter().map(|int| int.less_than(&0.into())));
             let made = yielded.guard.and(&leads(&ints, is_unsorted));
             let made = yielded.rounds.iter().fold(made, |made, &round| made.for_some(round));
@@ -166,7 +182,7 @@ impl RayGuess {
                 from.iter().zip(&ray.offset).map(|(int, &by)| Linear::from(by).at_most(int)),
             )
         };
-        let is_stuck = Formula::any(self.rays.iter().map(has_room)).negated();
+        let is_stuck = Formula::any(rays.iter().map(has_room)).negated();
         let ended = Formula::any(reading.endings.iter().map(|ending| ending.0.clone()));
         let mut outcomes = Vec::new();
         for (guard, outcome) in
@@ -178,12 +194,7 @@ impl RayGuess {
         let [outcome @ (Outcome::Win | Outcome::Loss)] = outcomes[..] else {
             return Err(Stop::declined("play does not always end in the same way"));
         };
-        Ok(Rays {
-            rays: self.rays.clone(),
-            reorders: self.reorders,
-            needs_order,
-            is_misere: outcome == Outcome::Win,
-        })
+        Ok(Rays { rays: rays.to_vec(), reorders, needs_order, is_misere: outcome == Outcome::Win })
     }
 }
 

@@ -245,13 +245,19 @@ impl Runs {
             away = self.beyond(Interval::new(low.lo, high.hi));
         }
         if let Some(away) = away {
-            let Some(value) = value_away(&target.track, away, surveyor, outside)? else {
-                return Ok(None);
+            let is_sure = !away.meet(Interval::new(low.hi, high.lo)).is_empty();
+            let ending = surveyor.survey(&target.track, away)?.and_then(|survey| survey.ending);
+            let value = match (ending, away.single()) {
+                (Some(ending), _) => code_of(ending),
+                // Play may never end from a position that no move really leads to.
+                (None, Some(n)) if is_sure => match outside(&target.track.at(n)) {
+                    Err(error) if !error.is_limit() => UNKNOWN,
+                    value => value?,
+                },
+                _ => return Ok(None),
             };
             options.possible.push(value);
-            options
-                .sure
-                .extend((!away.meet(Interval::new(low.hi, high.lo)).is_empty()).then_some(value));
+            options.sure.extend(is_sure.then_some(value));
         }
         options.possible.sort_unstable();
         options.possible.dedup();
@@ -328,23 +334,6 @@ impl Runs {
     pub fn beyond(&self, positions: Interval) -> Option<Interval> {
         let places = self.places(positions);
         (places.start < 0).then(|| self.positions(places.start..places.end.min(0)))?
-    }
-}
-
-/// The one value of positions that are not listed, if play is over in them all or there is only one.
-fn value_away(
-    track: &Track,
-    positions: Interval,
-    surveyor: &mut Surveyor,
-    outside: Outside,
-) -> Result<Option<u64>> {
-    if let Some(ending) = surveyor.survey(track, positions)?.and_then(|survey| survey.ending) {
-        return Ok(Some(code_of(ending)));
-    }
-    let Some(n) = positions.single() else { return Ok(None) };
-    match outside(&track.at(n)) {
-        Err(error) if !error.is_limit() => Ok(Some(UNKNOWN)),
-        value => value.map(Some),
     }
 }
 
