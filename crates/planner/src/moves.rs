@@ -124,7 +124,7 @@ impl Planner {
         if self.is_summed(position, wanted)? {
             return self.summed_choices(position, wanted, (usize::MAX, steps));
         }
-        let allowance = if self.is_proved(wanted.kind(), position) { steps } else { u64::MAX };
+        let allowance = if self.can_pick(wanted, position) { steps } else { u64::MAX };
         match self
             .searcher
             .budget

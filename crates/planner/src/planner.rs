@@ -80,6 +80,7 @@ impl Planner {
     /// Says that most of a box of positions, with a range for each field, is about to be asked.
     pub fn expect_region(&mut self, ranges: &[RangeInclusive<i64>]) {
         self.searcher.expect_region(ranges);
+        self.tables.expect_region(&self.searcher.rules, ranges);
     }
 
     /// It is an error to ask for a kind of value that the game does not have.
@@ -98,6 +99,7 @@ impl Planner {
         if let Some((_, proved)) = self.proofs.borrow().covering(kind, position) {
             return Ok(proved);
         }
+        self.tables.race_ahead(&mut self.searcher).map_err(|error| self.explained(error))?;
         let raced = self.race_sum(kind, position).transpose();
         raced
             .unwrap_or_else(|| self.searcher.evaluate(kind, position))

@@ -69,6 +69,8 @@ pub struct Item {
 /// How far down the items of items are followed.
 const DEEPEST: usize = 4;
 
+const LONGEST_ABSORBED: usize = 16;
+
 pub const SEQUENCES: [Tag; 3] = [Tag::Tuple, Tag::Str, Tag::List];
 pub const INTS: Interval = tags(Tag::Int, Tag::Bool);
 pub const NUMBERS: Interval = tags(Tag::Int, Tag::Float);
@@ -234,43 +236,33 @@ impl Specialiser<'_> {
     pub(super) fn summarise(&mut self, values: impl Iterator<Item = Value>, depth: usize) -> Items {
         let mut all: Option<Item> = None;
         for value in values {
-            if depth < DEEPEST && all.as_mut().is_some_and(|all| self.add_ints(all, value)) {
-                continue;
-            }
-            match &mut all {
-                Some(all) if value.tag == Tag::Int => {
-                    all.tag.lo = Tag::Int as i64;
-                    all.word = all.word.hull(Interval::only(value.word));
-                }
-                _ => {
-                    let item = self.summary(value, depth);
-                    all = Some(self.either_item(all.as_ref().unwrap_or(&item), &item, 0));
-                }
+            if !all.as_mut().is_some_and(|all| self.absorb(all, value, depth)) {
+                let item = self.summary(value, depth);
+                all = Some(self.either_item(all.as_ref().unwrap_or(&item), &item, 0));
             }
         }
         all.map_or(Items::Nothing, Item::many)
     }
 
-    /// Takes a tuple or list of ints into a summary of others like it, in place, as a table may
-    /// have millions of rows. Returns false, having changed nothing, for anything else.
-    fn add_ints(&self, all: &mut Item, value: Value) -> bool {
+    /// Widens a summary in place, as a table may have millions of rows that are alike. Returns
+    /// false, perhaps halfway, if the value is of another kind or shape.
+    fn absorb(&self, all: &mut Item, value: Value, depth: usize) -> bool {
         let heap = &self.rules.heap;
-        let (run, members) = match (value.tag, &mut all.items) {
-            (Tag::Tuple, Items::Of(members)) => (value.run(), members),
-            (Tag::List, Items::Of(members)) => (heap.contents(value), members),
+        all.tag = all.tag.hull(tags(value.tag, value.tag));
+        all.word = all.word.hull(Interval::only(value.word));
+        let run = match value.tag {
+            Tag::Int | Tag::Bool | Tag::None | Tag::Big | Tag::Float => return true,
+            Tag::Str | Tag::Tuple if depth < DEEPEST => value.run(),
+            Tag::List if depth < DEEPEST => heap.contents(value),
             _ => return false,
         };
-        if !all.tag.contains(value.tag as i64) || heap.items(run).any(|it| it.tag != Tag::Int) {
-            return false;
-        }
-        let members = Rc::make_mut(members);
-        for &word in heap.words(run) {
-            members.tag.lo = Tag::Int as i64;
-            members.word = members.word.hull(Interval::only(word));
-        }
-        all.word = all.word.hull(Interval::only(value.word));
         all.len = all.len.hull(Interval::only(run.len as i64));
-        true
+        // A long row may be shared by many, and its own summary is remembered.
+        let (Items::Of(members), ..=LONGEST_ABSORBED) = (&mut all.items, run.len) else {
+            return false;
+        };
+        let members = Rc::make_mut(members);
+        heap.items(run).all(|item| self.absorb(members, item, depth + 1))
     }
 
     /// A guess at values like this one.

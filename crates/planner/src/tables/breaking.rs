@@ -1,6 +1,7 @@
 //! The sparse-space method of octal games, for rules that take from one heap and break it.
 
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use winnable_core::{
@@ -9,14 +10,16 @@ use winnable_core::{
 };
 use winnable_families::octal::Tabulation;
 use winnable_proof::read_breaking;
-use winnable_rules::{Datum, Position, Shape, Solver};
+use winnable_rules::{Datum, LoadedRules, Position, Shape, Solver};
 
-use super::FAVOURED;
+use super::{FAVOURED, Tables};
 use crate::proving::SmallPlan;
 use crate::searcher::Searcher;
 use crate::subject::{Backend, Subject};
 
 pub(crate) const LARGEST_HEAP: i64 = 1 << 28;
+const FAR_HEAP: i64 = 1 << 15;
+const STEPS_TO_READ: u64 = 1 << 22;
 
 pub(crate) struct BreakingMethod {
     stage: Stage,
@@ -88,6 +91,31 @@ impl BreakingMethod {
                 Stage::Declined(refusal) => return Err(refusal.clone()),
             };
         }
+    }
+}
+
+impl Tables {
+    /// Notes the box that is about to be asked.
+    pub fn expect_region(&self, rules: &LoadedRules, ranges: &[RangeInclusive<i64>]) {
+        let is_long = matches!(ranges, [heaps] if (FAR_HEAP..=LARGEST_HEAP).contains(heaps.end()));
+        self.awaits_heaps.set(is_long && rules.form.splits);
+    }
+
+    /// A sweep that is asked heap by heap always has the next one ready, so no other method would
+    /// get a turn. Asking for a far heap first lets them race.
+    #[inline]
+    pub fn race_ahead(&self, searcher: &mut Searcher) -> Result<()> {
+        if self.awaits_heaps.get() {
+            let position = Position { turn: Player::First, fields: vec![Datum::Int(FAR_HEAP)] };
+            let (rules, budget) = (searcher.rules.clone(), searcher.budget.clone());
+            match budget.attempt_within(STEPS_TO_READ, || read_breaking(&rules, &budget)) {
+                Ok(Some(_)) => _ = searcher.evaluate(ValueKind::Grundy, &position)?,
+                Err(Stop::Limit(limit)) => return Err(limit),
+                _ => {}
+            }
+            self.awaits_heaps.set(false);
+        }
+        Ok(())
     }
 }
 

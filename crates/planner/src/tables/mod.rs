@@ -33,6 +33,8 @@ const FAVOURED: u64 = 16 * FULL_SHARE;
 /// What the planner reads from the tables besides values.
 #[derive(Default)]
 pub(crate) struct Tables {
+    /// Whether a long table of heaps that split is about to be asked.
+    awaits_heaps: Cell<bool>,
     rays: RefCell<RayTable>,
     #[cfg(feature = "native")]
     stretches: RefCell<Option<winnable_native::Stretches>>,

@@ -20,6 +20,8 @@ const FEWEST_POSITIONS: f64 = (1 << 24) as f64;
 impl Tables {
     /// As [`Searcher::total`], which it falls back on.
     pub fn total(&self, searcher: &mut Searcher, tally: &Tally) -> Result<Option<i128>> {
+        self.expect_region(&searcher.rules, tally.ranges);
+        self.race_ahead(searcher)?;
         match self.total_by_rays(searcher, tally) {
             Ok(total) => Ok(Some(total)),
             Err(Stop::Limit(limit)) if limit.kind() != winnable_core::ErrorKind::MemoryLimit => {
