@@ -18,7 +18,8 @@ impl<'a> Translator<'a> {
         let read = free_names(Node::Expr(value));
         let names: Vec<_> = targets.iter().flat_map(Expr::target_names).collect();
         // Whether assigning one target could change what the others get.
-        let interferes = names.iter().any(|name| read.contains(&name.text))
+        let interferes = self.frame.statements.last().is_some_and(|open| open.calls)
+            || names.iter().any(|name| read.contains(&name.text))
             || !targets.iter().all(crate::outline::names::binds_only_names);
         let is_plain = |items: &[Expr]| !items.iter().any(Expr::is_starred);
         match (targets, &value.kind) {
@@ -51,10 +52,21 @@ impl<'a> Translator<'a> {
                     true => self.sequence(&Arg::Expr(value))?,
                     false => self.expr(value)?,
                 };
-                if interferes {
+                if interferes && !(code.is_new() && code.parts.is_none()) {
                     code = self.spill(code, "row")?;
                 }
                 return self.assign(target, code);
+            }
+            ([target], ExprKind::Attribute(object, method)) if self.known(value).is_none() => {
+                let (instance, object) = (self.frame.instance, self.expr(object)?);
+                let scope = &self.instances[instance].scope;
+                let index = scope
+                    .at
+                    .get(&address(target))
+                    .filter(|&&it| scope.variables[it].definitions == 1);
+                let index = *index.ok_or_else(|| self.refusal("a function as a value"))?;
+                self.methods.insert((instance, index), &method.text);
+                return self.assign(target, object);
             }
             ([target], _) => {
                 self.frame.hint = target
@@ -155,7 +167,7 @@ impl<'a> Translator<'a> {
             if let ExprKind::Starred(rest) = &target.kind {
                 let end = if after == 0 { String::new() } else { format!(", -{after}") };
                 let items = Code::new(format!("sliced({}, {star}{end})", row.text), row.ty.clone());
-                let list = self.into_container(Kind::List, items)?;
+                let list = self.container_of(Kind::List, items)?;
                 assign(self, rest, list)?;
             } else {
                 let place =
@@ -295,6 +307,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn store_item(&mut self, base: Code, index: Code, value: Code) -> Result<()> {
+        self.require_keepable(&value)?;
         let base = self.unwrapped(base)?;
         match base.ty {
             Type::Container(Kind::List | Kind::Deque, _) => {
@@ -317,6 +330,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn put(&mut self, dict: &Code, key: Code, value: Code) -> Result<()> {
+        self.require_keepable(&value)?;
         self.hold(&dict.ty, &Type::Tuple(vec![key.ty.clone(), value.ty.clone()]))?;
         let (key_type, value_type) = self.types.entry(&dict.ty);
         let (key, value) = (self.stored(key, &key_type)?, self.stored(value, &value_type)?);
@@ -331,7 +345,7 @@ impl<'a> Translator<'a> {
             .transpose()?;
         let [list, from, to, step] =
             <[Code; 4]>::try_from(self.operands(&Arg::all(parts))?).expect("four operands");
-        if !list.ty.is_list() || step.ty != Type::None {
+        if !list.ty.is_list() || step.ty != Type::None && value.is_none() {
             return Err(self.refusal("a change to this slice"));
         }
         self.change(&list)?;
@@ -339,6 +353,11 @@ impl<'a> Translator<'a> {
             Some(value) => self.items_for(&list.ty, value)?.text,
             None => "{}".into(),
         };
+        if step.ty != Type::None && step.int != Some(1) {
+            let places = self.stepped_bounds(from, to, step)?;
+            self.line(format!("assign_stepped({}, {places}, {items});", list.text));
+            return Ok(());
+        }
         let (from, to) = (self.bound(from, "0")?, self.bound(to, "END")?);
         self.line(format!("splice({}, {from}, {to}, {items});", list.text));
         Ok(())

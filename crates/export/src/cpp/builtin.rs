@@ -73,8 +73,12 @@ impl<'a> Translator<'a> {
                     self.call_function(function, arguments)
                 }
                 Meaning::Variable(instance, index) => {
-                    self.variable(instance, index, 0)?;
-                    Err(self.refusal("a function as a value"))
+                    let object = Arg::Code(self.variable(instance, index, address(callee))?);
+                    let method = self.methods.get(&(instance, index)).copied();
+                    match method.ok_or_else(|| self.refusal("a function as a value"))? {
+                        "__next__" => self.next(&object, None),
+                        method => self.method(&object, method, arguments),
+                    }
                 }
                 _ => Err(self.refusal("a function as a value")),
             },
@@ -166,7 +170,7 @@ impl<'a> Translator<'a> {
             ("split" | "gain" | "again" | "named", _) => self.wrapped_move(path, arguments),
             ("min" | "max", _) => self.extreme(path, arguments),
             ("sorted", [source]) => {
-                self.sorted(source, arguments).and_then(|it| self.into_container(Kind::List, it))
+                self.sorted(source, arguments).and_then(|it| self.container_of(Kind::List, it))
             }
             ("sum" | "math.prod", _) => {
                 let [Some(source), start] = &self.named(arguments, &["", "start"])?[..] else {
@@ -227,7 +231,7 @@ impl<'a> Translator<'a> {
             ("tuple", [source]) => self.sequence(source),
             ("list", []) => self.display(Collection::List, &[]),
             ("list", [source]) => {
-                self.sequence(source).and_then(|it| self.into_container(Kind::List, it))
+                self.sequence(source).and_then(|it| self.container_of(Kind::List, it))
             }
             ("frozenset", []) => Ok(Code {
                 storage: Storage::Constant,
@@ -510,7 +514,7 @@ impl<'a> Translator<'a> {
         } else {
             rows.text
         };
-        self.into_container(
+        self.container_of(
             Kind::List,
             Code { storage: Storage::Volatile, ..Code::new(text, rows.ty) },
         )

@@ -35,6 +35,7 @@ impl<'a> Translator<'a> {
 
     /// Adds an item to a sequence, a list, a deque or a set.
     pub(super) fn add(&mut self, container: &Code, item: Code) -> Result<()> {
+        self.require_keepable(&item)?;
         let ty = self.hold(&container.ty, &item.ty)?;
         let (method, item) =
             (if container.ty.is_set() { "add" } else { "push_back" }, self.stored(item, &ty)?);
@@ -50,7 +51,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A new list with the items of a tuple, or a new set with those of a frozenset.
-    pub(super) fn into_container(&mut self, kind: Kind, items: Code) -> Result<Code> {
+    pub(super) fn container_of(&mut self, kind: Kind, items: Code) -> Result<Code> {
         let ty = self.container(kind, 1);
         let items = self.items_for(&ty, items)?;
         if items.storage == Storage::Temporary && !self.types.is_shared(&ty) {

@@ -40,7 +40,9 @@ impl<'a> Translator<'a> {
     pub(super) fn require_hashable(&self, ty: &Type) -> Result<()> {
         match ty.is_hashable() {
             true => Ok(()),
-            false => Err(self.refusal("a float or a list in a position, a set or a key")),
+            false => {
+                Err(self.refusal("a float, a list or mixed types in a position, a set or a key"))
+            }
         }
     }
 
@@ -203,10 +205,14 @@ impl<'a> Translator<'a> {
         };
         let last_effect = all.iter().rposition(|(.., acts)| *acts).unwrap_or(0);
         let last_open = all.iter().rposition(|(lines, it, _)| !lines.is_empty() || !is_steady(it));
+        // What is done with a container comes after every operand's changes to it.
+        let has_changing =
+            count > 1 && all.iter().any(|it| !self.types.deep_changes(&it.1.ty).is_empty());
         let mut codes = Vec::new();
         for (index, (lines, code, acts)) in all.into_iter().enumerate() {
             self.frame.lines.extend(lines);
-            let must_wait = index < last_effect || acts && Some(index) < last_open;
+            let must_wait =
+                index < last_effect || acts && (has_changing || Some(index) < last_open);
             codes.push(if must_wait && !is_steady(&code) {
                 self.spill(code, "first")?
             } else {
@@ -298,6 +304,7 @@ impl<'a> Translator<'a> {
                 self.types.item(ty)
             };
             self.types.alias(&item);
+            self.require_keepable(&part)?;
             let part = self.convert(part, &item)?;
             let is_plain_array = matches!(&item, Type::Tuple(all) if all.iter().all(Type::is_int));
             let text = self.stored(part.clone(), &item)?;
@@ -332,6 +339,13 @@ impl<'a> Translator<'a> {
         Ok(match (&from, to) {
             (Move, Optional(_)) | (None, Optional(_)) => loose(code),
             (_, Move) => self.as_move(code)?,
+            (_, Printed) if !matches!(from, Optional(_)) => {
+                if self.types.deep_changes(&from).iter().any(|&place| place >= self.at.end) {
+                    return Err(self.clash(Clash::Kinds(from.name(), "something else")));
+                }
+                let text = self.text_of(code, false)?;
+                Code { ty: Printed, string: Option::None, ..text }
+            }
             _ if self.types.spell(&from) == spelled && !spelled.contains("Move") => {
                 Code { ty: to.clone(), parts: Option::None, ..code }
             }
@@ -416,6 +430,7 @@ impl<'a> Translator<'a> {
         Ok(match &code.ty {
             _ if code.int.is_some() => Code::bool(code.int != Some(0)),
             Type::Bool => code,
+            Type::Printed => return Err(self.refusal("a test of a value of mixed types")),
             Type::Int | Type::BoolOrInt | Type::Number if !code.is_loose => {
                 Code { is_number_test: true, ..test(code.text, code.level) }
             }

@@ -52,7 +52,11 @@ impl<'a> Translator<'a> {
             ExprKind::Str(text) => Ok(Code::string(text)),
             ExprKind::Name(name) => match self.meaning(name, expr)? {
                 Meaning::Value(code) => Ok(code),
-                Meaning::Variable(instance, index) => self.variable(instance, index, address(expr)),
+                Meaning::Variable(instance, index)
+                    if !self.methods.contains_key(&(instance, index)) =>
+                {
+                    self.variable(instance, index, address(expr))
+                }
                 _ => Err(self.refusal("a function as a value")),
             },
             ExprKind::Joined(pieces) => {
@@ -181,9 +185,21 @@ impl<'a> Translator<'a> {
         }
         let (slot, wanted) = (self.slot(21), self.hinted("chosen"));
         let name = self.watched_name(wanted, 1);
+        let is_looped_over = self.frame.looped_over == self.site;
         let mut branch = |write: Branch<'_, 'a>| {
             let written = self.scoped_value(|this| {
-                let value = write(this)?;
+                let mut value = write(this)?;
+                // A loop does not care whether it goes over a list or a tuple.
+                if is_looped_over && (value.ty.is_list() || value.ty.is_tuple()) {
+                    if this.may_change(&value.ty)
+                        && this.frame.statements.last().is_some_and(|it| it.is_for)
+                    {
+                        return Err(
+                            this.refusal("a loop over a choice of lists that may change in it")
+                        );
+                    }
+                    value = this.sequence(&Arg::Code(value))?;
+                }
                 let ty = this.grow(slot, &value.ty)?;
                 let value = this.convert(value, &ty)?;
                 let is_plain =
@@ -317,6 +333,12 @@ impl<'a> Translator<'a> {
         }
     }
 
+    pub(super) fn stepped_bounds(&mut self, from: Code, to: Code, step: Code) -> Result<String> {
+        let ty = Type::Optional(Box::new(Type::Int));
+        let (from, to) = (self.stored(from, &ty)?, self.stored(to, &ty)?);
+        Ok(format!("{from}, {to}, {}", self.int(step)?.text))
+    }
+
     fn slice(&mut self, parts: &'a [Expr; 4]) -> Result<Code> {
         let operands = self.operands(&Arg::all(parts))?;
         let [base, from, to, step] = <[Code; 4]>::try_from(operands).expect("four operands");
@@ -336,12 +358,10 @@ impl<'a> Translator<'a> {
         } else if is_whole && step.int == Some(-1) {
             format!("reversed({})", items.text)
         } else {
-            let ty = Type::Optional(Box::new(Type::Int));
-            let (from, to) = (self.stored(from, &ty)?, self.stored(to, &ty)?);
-            format!("stepped({}, {from}, {to}, {})", items.text, self.int(step)?.text)
+            format!("stepped({}, {})", items.text, self.stepped_bounds(from, to, step)?)
         };
         let sliced = Code::new(text, items.ty);
-        if is_list { self.into_container(Kind::List, sliced) } else { Ok(sliced) }
+        if is_list { self.container_of(Kind::List, sliced) } else { Ok(sliced) }
     }
 
     pub(super) fn display(&mut self, kind: Collection, items: &[Arg<'a>]) -> Result<Code> {
@@ -351,7 +371,7 @@ impl<'a> Translator<'a> {
             }
             let all = self.gather(|this, visit| this.each_argument(items, visit))?;
             return if kind == Collection::List {
-                self.into_container(Kind::List, all)
+                self.container_of(Kind::List, all)
             } else {
                 Ok(all)
             };
@@ -363,7 +383,9 @@ impl<'a> Translator<'a> {
             let is_table =
                 parts.iter().all(|it| it.ty.is_tuple()) || parts.iter().all(|it| it.ty.is_string());
             let mut rows = parts.iter().filter(|_| is_table && is_constant);
-            let row = rows.try_fold(Type::Unknown, |all, it| self.types.join(&all, &it.ty).ok());
+            let row = rows.try_fold(Type::Unknown, |all, it| {
+                self.types.can_join(&all, &it.ty).then(|| self.types.join(&all, &it.ty).ok())?
+            });
             if let Some(row) = row {
                 parts = parts
                     .into_iter()

@@ -60,6 +60,7 @@ impl<'a> Translator<'a> {
             Type::Int => {
                 value.int.map_or_else(|| call("str"), |int| Ok(Code::string(&int.to_string())))
             }
+            Type::Printed if !is_repr => Ok(Code { ty: Type::Text, ..value }),
             Type::Float => call("float_text"),
             Type::Number => call("number_text"),
             Type::None => {
@@ -71,7 +72,11 @@ impl<'a> Translator<'a> {
                 Ok(Code { is_loose: true, ..Code::new(text, Type::Str).at(Level::Choice) })
             }
             Type::Optional(held) => {
-                let ty = if **held == Type::Text { Type::Text } else { Type::Str };
+                let ty = if matches!(**held, Type::Text | Type::Printed) {
+                    Type::Text
+                } else {
+                    Type::Str
+                };
                 let value = self.pin(self.exact(&value), "maybe")?;
                 let text = self.declare("text", &ty, Some("\"None\""));
                 self.when(&Code::new(value.member("has_value"), Type::Bool), |this| {

@@ -33,6 +33,8 @@ pub(super) struct Frame<'a> {
     pub lazy: Option<(usize, Effects)>,
     /// The name for the next value that is built in a variable.
     pub hint: Option<(usize, &'a str)>,
+    /// The address of the expression whose items alone matter.
+    pub looped_over: usize,
     /// In a function with `@cache`: its table and its key.
     pub cached: Option<(String, String)>,
 }
@@ -284,6 +286,13 @@ impl<'a> Translator<'a> {
                 self.line(line);
             }
         }
+    }
+
+    pub(super) fn leave_if(&mut self, condition: &Code, exit: usize) -> Result<()> {
+        self.when(condition, |this| {
+            this.leave(exit);
+            Ok(())
+        })
     }
 
     pub(super) fn next_round(&mut self) {

@@ -2,7 +2,7 @@
 //! code, which always comes last in the innermost of them.
 
 use winnable_core::{Error, Result};
-use winnable_rules::syntax::{Clause, Collection, Expr, ExprKind};
+use winnable_rules::syntax::{Clause, Collection, Expr, ExprKind, Node};
 
 use super::Translator;
 use super::builtin::Arguments;
@@ -22,6 +22,9 @@ pub(super) enum Arg<'a> {
 }
 
 pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Translator<'a>, Code) -> Result<()>;
+
+/// It is given an index, and the item that each of some sequences has there.
+type VisitPlace<'v, 'a> = &'v mut dyn FnMut(&mut Translator<'a>, Code, Vec<Code>) -> Result<()>;
 
 /// The target that the items go to, which may lend the loop's variable its name.
 pub(super) type Hint<'a> = Option<&'a Expr>;
@@ -49,6 +52,15 @@ impl<'a> Arg<'a> {
 
 pub(super) fn part_of(hint: Hint<'_>, index: usize) -> Hint<'_> {
     if let ExprKind::Display(_, targets) = &hint?.kind { targets.get(index) } else { None }
+}
+
+fn has_lambda(expr: &Expr) -> bool {
+    let mut found = false;
+    Node::Expr(expr).walk(&mut |node| {
+        found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Lambda(..), .. }));
+        !found
+    });
+    found
 }
 
 impl<'a> Translator<'a> {
@@ -101,6 +113,11 @@ impl<'a> Translator<'a> {
             .with_help("make it a list, with `list(…)`, or use `--lang python`")
     }
 
+    /// In a container, an iterator may outlive the values of the variables that it reads.
+    pub(super) fn require_keepable(&self, item: &Code) -> Result<()> {
+        item.stale_from.map_or(Ok(()), |_| Err(self.stale_iterator()))
+    }
+
     /// An iterator that is kept. Its items are all made at once, where that cannot show.
     pub(super) fn lazy_value(&mut self, expr: &'a Expr) -> Result<Code> {
         let path = self.called(expr);
@@ -127,9 +144,11 @@ impl<'a> Translator<'a> {
                 .with_help("make it a list, with `list(…)`, or use `--lang python`"));
         }
         self.frame.lines.extend(effects.takes_lines.then(|| "input_is_taken = true;".into()));
+        // Only a `map` of a named function reads no variable after it is made.
+        let is_late = (path.as_deref() != Some("map") || has_lambda(expr)).then_some(u32::MAX - 1);
         let reads = self.frame.reads[first_read..].to_vec();
         let changes = reads.into_iter().flat_map(|read| self.changes_of(read, expr.span.end));
-        let stale_from = changes.filter(|&place| place >= expr.span.end).min();
+        let stale_from = changes.filter(|&place| place >= expr.span.end).min().or(is_late);
         let ty = Type::Iterator(Box::new(self.types.item(&items.ty)));
         Ok(Code {
             stale_from,
@@ -183,7 +202,10 @@ impl<'a> Translator<'a> {
                     self.each_from_library(&path, &arguments, hint, visit)
                 }
             }
-            _ => self.expr(expr).and_then(|code| self.each_in(code, hint, visit)),
+            _ => {
+                self.frame.looped_over = address(expr);
+                self.expr(expr).and_then(|code| self.each_in(code, hint, visit))
+            }
         }
     }
 
@@ -333,7 +355,7 @@ impl<'a> Translator<'a> {
         &mut self,
         sources: &[Code],
         name: &str,
-        visit: &mut dyn FnMut(&mut Self, Code, Vec<Code>) -> Result<()>,
+        visit: VisitPlace<'_, 'a>,
     ) -> Result<()> {
         self.repeat(|this| {
             let place = this.counter(name);

@@ -307,7 +307,7 @@ impl<'a> Translator<'a> {
                     None => test(this)?,
                 };
                 if name == "takewhile" {
-                    this.when(&test.negated(), |this| Ok(this.leave(exit)))?;
+                    this.leave_if(&test.negated(), exit)?;
                     return visit(this, item);
                 }
                 this.when(&test, |this| visit(this, item))
@@ -374,7 +374,7 @@ impl<'a> Translator<'a> {
                             Code::new(format!("{} >= {}", taken.text, from.text), Type::Bool);
                         this.when(&is_kept, |this| add(this, item))?;
                         this.line(format!("{} += 1;", taken.text));
-                        this.when(&wants_more.negated(), |this| Ok(this.leave(exit)))
+                        this.leave_if(&wants_more.negated(), exit)
                     })
                 })
             })

@@ -85,7 +85,7 @@ impl<'a> Translator<'a> {
             ("copy", Some(Kind::List), []) => {
                 return self
                     .sequence(&Arg::Code(receiver))
-                    .and_then(|it| self.into_container(Kind::List, it));
+                    .and_then(|it| self.container_of(Kind::List, it));
             }
             ("copy", Some(Kind::DefaultDict), []) => {
                 let copy = self.filled(Kind::DefaultDict, Some(&Arg::Code(receiver.clone())))?;
@@ -134,6 +134,7 @@ impl<'a> Translator<'a> {
         }
         let is_deque = !row.ty.is_list();
         let stored = |this: &mut Self, value: &Code| {
+            this.require_keepable(value)?;
             let ty = this.hold(&row.ty, &value.ty)?;
             this.stored(value.clone(), &ty)
         };

@@ -70,6 +70,8 @@ struct Translator<'a> {
     /// The top-level names that the rules read, and those that some function assigns.
     read_by_rules: NameSet,
     declared_global: NameSet,
+    /// The variables that stand for a method, as after `add = items.append`. They hold its object.
+    methods: HashMap<(usize, usize), &'a str>,
     /// Whether some move has just one part.
     has_plain_moves: bool,
     assumes_ints: bool,
@@ -176,6 +178,7 @@ impl<'a> Translator<'a> {
             sites: outline.sites(),
             read_by_rules: top.reach(["moves", "result", "start"].map(String::from)),
             declared_global,
+            methods: HashMap::new(),
             has_plain_moves: false,
             assumes_ints: false,
             is_last_pass: false,

@@ -98,7 +98,7 @@ impl<'a> Translator<'a> {
                 let list = self.container(Kind::List, 1);
                 let row = if is_list { self.items_for(&list, row)? } else { row };
                 let all = Code::new(format!("repeated({}, {})", row.text, times.text), row.ty);
-                if is_list { self.into_container(Kind::List, all) } else { Ok(all) }
+                if is_list { self.container_of(Kind::List, all) } else { Ok(all) }
             }
             BitOr | BitAnd | Sub | BitXor if a.ty.is_set() && b.ty.is_set() => {
                 self.set_operation(op, a, b)
@@ -241,7 +241,7 @@ impl<'a> Translator<'a> {
             None => format!("concat({}, {})", a.text, b.text),
         };
         if is_list {
-            self.into_container(Kind::List, Code::new(text, ty))
+            self.container_of(Kind::List, Code::new(text, ty))
         } else {
             Ok(Code::new(text, ty))
         }
@@ -268,7 +268,7 @@ impl<'a> Translator<'a> {
             _ => "toggled",
         };
         let set = Code::new(format!("{function}({}, {})", a.text, b.text), a.ty);
-        if is_frozen { Ok(set) } else { self.into_container(Kind::Set, set) }
+        if is_frozen { Ok(set) } else { self.container_of(Kind::Set, set) }
     }
 
     pub(super) fn comparisons(

@@ -30,8 +30,8 @@ impl<'a> Translator<'a> {
 
     fn position_of(&mut self, mut fields: Vec<Code>) -> Result<Code> {
         for (index, field) in fields.iter().enumerate() {
-            self.require_hashable(&field.ty)?;
-            self.grow(Slot::Field(index), &field.ty)?;
+            let ty = self.grow(Slot::Field(index), &field.ty)?;
+            self.require_hashable(&ty)?;
         }
         let ty = self.position_type();
         if fields.len() == 1 {
@@ -114,8 +114,8 @@ impl<'a> Translator<'a> {
             }
             ("named", [_, _]) => {
                 let [label, to] = self.pair(given)?;
-                self.require_hashable(&label.ty)?;
                 let ty = self.grow(Slot::Label, &label.ty)?;
+                self.require_hashable(&ty)?;
                 let label = self.convert(label, &ty).map(|it| self.exact(&it))?;
                 format!("named({}, {})", label.text, self.as_move(to)?.text)
             }
@@ -222,7 +222,7 @@ impl<'a> Translator<'a> {
             "score" if self.outline.needs("endless") == Some(true) => Code::new(text, Type::Number),
             "grundy" | "score" => Code::new(text, Type::Int),
             "winning_moves" => {
-                self.into_container(Kind::List, Code::new(text, Type::sequence(self.shown_type())))?
+                self.container_of(Kind::List, Code::new(text, Type::sequence(self.shown_type())))?
             }
             _ => Code::new(text, Type::Bool),
         })
@@ -394,7 +394,7 @@ impl<'a> Translator<'a> {
                 let set =
                     self.viewed(value.clone(), Type::FrozenSet(Box::new(self.types.item(ty))));
                 if let Type::Container(Kind::Set, _) = like {
-                    self.into_container(Kind::Set, set)
+                    self.container_of(Kind::Set, set)
                 } else {
                     Ok(set)
                 }
@@ -419,7 +419,7 @@ impl<'a> Translator<'a> {
                     })?;
                 }
                 match like {
-                    Type::Container(Kind::List, _) => self.into_container(Kind::List, items),
+                    Type::Container(Kind::List, _) => self.container_of(Kind::List, items),
                     Type::Container(Kind::Set, _) => {
                         self.filled(Kind::Set, Some(&Arg::Code(items)))
                     }

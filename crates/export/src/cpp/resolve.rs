@@ -155,16 +155,20 @@ impl<'a> Translator<'a> {
             _ => bound_by(line.statement).contains(name),
         };
         let binders: Vec<_> = lines.iter().filter(binds).collect();
-        let (first, last) = (binders[0].statement, binders[binders.len() - 1].statement);
-        let is_between = |line: &&crate::outline::Line| {
-            (first.span.end..last.span.start).contains(&line.statement.span.start) && !line.is_def()
-        };
-        let is_early = lines.iter().filter(is_between).any(|line| line.mentions.contains(name));
+        let last = binders[binders.len() - 1].statement;
+        let earlier = lines.iter().take_while(|line| line.statement.span != last.span);
+        let is_early =
+            earlier.filter(|line| !line.is_def()).any(|line| line.mentions.contains(name));
         match &last.kind {
             StmtKind::Def(def) if !is_early => Ok(Callee { def, parent: None }),
             _ => Err(self
                 .outline
-                .error(last.span, format!("for C++, `{name}` needs one `def`, outside any `if`"))
+                .error(
+                    last.span,
+                    format!(
+                        "for C++, `{name}` needs one `def`, before any use and outside any `if`"
+                    ),
+                )
                 .with_help("move the `if` inside it, or use `--lang python`")),
         }
     }
@@ -252,9 +256,11 @@ impl<'a> Translator<'a> {
                 && !is_global
                 && assignments.len() > 1
                 && self.instances[self.frame.instance].yields;
+        let is_set_once = assignments.len() == 1
+            && matches!(variable.placement, Placement::AtDefinition | Placement::Parameter);
         let storage = match () {
-            _ if is_unsteady || is_assigned_in_loop && assignments.len() > 1 => Storage::Volatile,
-            _ if assignments.len() == 1 || is_global && !is_own => Storage::Fixed,
+            _ if is_unsteady || is_assigned_in_loop && !is_set_once => Storage::Volatile,
+            _ if is_set_once || is_global && !is_own => Storage::Fixed,
             _ => Storage::Steady,
         };
         let text = match local.flag.filter(|_| scope.doubtful.contains(&key)) {

@@ -307,16 +307,6 @@ template <class C> C sliced(const C& items, Int from, Int to = END) {
     long long first = clamped(from, items.size()), last = clamped(to, items.size());
     return C(items.begin() + first, items.begin() + max(first, last));
 }
-//@ stepped
-template <class C> C stepped(const C& items, Maybe<Int> from, Maybe<Int> to, Int step) {
-    if (!step) fail("ValueError: a slice's step is zero");
-    long long size = items.size(), low = step < 0 ? -1 : 0;
-    Int i = from.has_value ? clamped(from.held, size, low) : step < 0 ? size - 1 : 0;
-    Int last = to.has_value ? clamped(to.held, size, low) : step < 0 ? -1 : size;
-    C chosen;
-    for (; step < 0 ? i > last : i < last; i += step) chosen.push_back(items[i.v]);
-    return chosen;
-}
 //@ splice
 template <class C> void splice(C& items, Int from, Int to, C others) {
     long long first = clamped(from, items.size()), last = max(first, clamped(to, items.size()));
@@ -443,6 +433,26 @@ struct Range {
     Cursor<Range> begin() const { return {this, 0}; }
     Cursor<Range> end() const { return {this, size()}; }
 };
+//@ places_of
+Range places_of(long long size, Maybe<Int> from, Maybe<Int> to, Int step) {
+    if (!step) fail("ValueError: a slice's step is zero");
+    long long low = step < 0 ? -1 : 0;
+    return Range(from.has_value ? clamped(from.held, size, low) : step < 0 ? size - 1 : 0,
+                 to.has_value ? clamped(to.held, size, low) : step < 0 ? -1 : size, step);
+}
+//@ stepped
+template <class C> C stepped(const C& items, Maybe<Int> from, Maybe<Int> to, Int step) {
+    C chosen;
+    for (Int i : places_of(items.size(), from, to, step)) chosen.push_back(items[i.v]);
+    return chosen;
+}
+//@ assign_stepped
+template <class C> void assign_stepped(C& items, Maybe<Int> from, Maybe<Int> to, Int step, const C& others) {
+    if (step == 1) return splice(items, from.has_value ? from.held : 0, to.has_value ? to.held : END, others);
+    Range places = places_of(items.size(), from, to, step);
+    if (places.size() != others.size()) fail("ValueError: a slice is given the wrong number of items");
+    for (size_t i = 0; i < others.size(); i++) items[places[i].v] = others[i];
+}
 //@ Iterator
 
 // Items that are handed out once.

@@ -180,7 +180,7 @@ template <class Value> struct Table {
 template <class Rule> struct Search {
     typedef typename Rule::Value Value;
     Table<Value> table;
-    vector<State> unfinished;
+    deque<State> unfinished;
     bool met_cycle = false;
 
     bool try_value(const State& state, int depth, long long& value) {

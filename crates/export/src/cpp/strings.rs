@@ -37,7 +37,7 @@ impl<'a> Translator<'a> {
                     ("split", false) => "split_at",
                     _ => "lines_of",
                 };
-                self.into_container(
+                self.container_of(
                     Kind::List,
                     Code::new(format!("{function}({all})"), Type::sequence(own)),
                 )?
@@ -125,7 +125,7 @@ impl<'a> Translator<'a> {
             "readlines" => {
                 let lines =
                     self.sequence(&Arg::Code(Code::constant("None", Type::Known(file.into()))))?;
-                self.into_container(Kind::List, lines)
+                self.container_of(Kind::List, lines)
             }
             _ => Err(self.refusal(&format!("`{path}`"))),
         }

@@ -25,6 +25,8 @@ pub(super) enum Type {
     /// A string that may not be ASCII, so that its bytes are not its characters.
     Text,
     Bytes,
+    /// A string or something else, as its text. It can only be printed.
+    Printed,
     Verdict,
     Range,
     Move,
@@ -104,7 +106,9 @@ impl Type {
         match self {
             Optional(item) | Sequence(item) | FrozenSet(item) => item.is_hashable(),
             Tuple(items) => items.iter().all(Self::is_hashable),
-            Float | Number | Range | Move | Known(_) | Iterator(_) | Container(..) => false,
+            Float | Number | Printed | Range | Move | Known(_) | Iterator(_) | Container(..) => {
+                false
+            }
             _ => true,
         }
     }
@@ -119,6 +123,7 @@ impl Type {
             Char | Str => "a string",
             Text => "a string that is not ASCII",
             Bytes => "bytes",
+            Printed => "a value of mixed types",
             Verdict => "a verdict",
             Range => "a range",
             Move => "a move",
@@ -135,6 +140,12 @@ impl Type {
             Container(Kind::Counter, _) => "a Counter",
         }
     }
+}
+
+/// Whether such values are mixed only to be printed, as in `best if found else "none"`.
+fn prints_alike(a: &Type, b: &Type) -> bool {
+    let is_text = |ty: &Type| ty.is_string() || *ty == Type::Printed;
+    (a.is_number() || is_text(a)) && (is_text(b) || b.is_tuple() || b.is_list())
 }
 
 /// A place in a translation: an instance, the address of a node, and which of its needs.
@@ -303,8 +314,18 @@ impl Types {
         Ok(self.canonical(&joined))
     }
 
+    /// Whether the two have a common type that serves for more than printing.
     pub fn can_join(&self, a: &Type, b: &Type) -> bool {
-        self.common(a, b, &mut Vec::new()).is_ok()
+        let printed = self.has_printed(a) && self.has_printed(b);
+        let mut merges = Vec::new();
+        self.common(a, b, &mut merges).is_ok_and(|it| printed || !self.has_printed(&it))
+            && merges.iter().all(|&(a, b)| {
+                self.can_join(&self.cells[self.root(a)].item, &self.cells[self.root(b)].item)
+            })
+    }
+
+    fn has_printed(&self, ty: &Type) -> bool {
+        *ty == Type::Printed || self.inside(ty).iter().any(|it| self.has_printed(it))
     }
 
     /// The least type above both, once the cells that it adds to `merges` are made one.
@@ -339,6 +360,7 @@ impl Types {
                 merges.push((*first, *second));
                 a.clone()
             }
+            _ if prints_alike(a, b) || prints_alike(b, a) => Printed,
             _ => return Err(Clash::Kinds(a.name(), b.name())),
         })
     }
@@ -412,7 +434,7 @@ impl Types {
             Float => "double".into(),
             Number => "Number".into(),
             Char => "char".into(),
-            Str | Text | Bytes => "string".into(),
+            Str | Text | Bytes | Printed => "string".into(),
             Verdict => "Verdict".into(),
             Range => "Range".into(),
             Move => "Move".into(),

@@ -1,9 +1,12 @@
 //! Fits the solver's text to one game.
 
-use winnable_rules::syntax::{ExprKind, Node};
+use std::ops::Range;
+
+use winnable_rules::syntax::{ExprKind, Node, Stmt, StmtKind};
 
 use super::{SOLVER, Writer};
 use crate::Shortcut;
+use crate::outline::names::{Names, bound_by};
 use crate::template::fill;
 
 /// Each question's name, its answer for a state, and its answer for a sum with some Grundy value.
@@ -75,10 +78,7 @@ impl Writer<'_> {
                 },
             ),
             ("derive", self.derive()),
-            (
-                "varying",
-                listed(outline.top.varying.iter().filter(|it| !it.contains('%')).collect()),
-            ),
+            ("varying", listed(self.varying_names().iter().collect())),
             ("inputs", listed(outline.inputs().iter().collect())),
             ("more_globals", globals.concat()),
             ("of_sum_parameter", either("starts_split", ", of_sum", "")),
@@ -150,12 +150,29 @@ impl Writer<'_> {
         self.apart(text.trim_end())
     }
 
+    /// The annotation of an assignment, which a `global` name cannot have.
+    fn annotation(&self, statement: &Stmt) -> Option<Range<u32>> {
+        let StmtKind::Assign(targets, value) = &statement.kind else { return None };
+        let start = targets[0].span.end;
+        let between = self.outline.source.text().get(start as usize..value.span.start as usize)?;
+        between.trim_start().starts_with(':').then_some(start..start + between.rfind('=')? as u32)
+    }
+
+    /// With the functions whose defaults vary, since the whole `def` runs again.
+    fn varying_names(&self) -> Names {
+        let spans: Vec<_> =
+            self.needed().filter(|it| it.is_varying).map(|it| it.statement.span).collect();
+        let defs = self.needed().filter(|it| it.is_def() && spans.contains(&it.statement.span));
+        let names =
+            defs.flat_map(|it| bound_by(it.statement)).chain(self.outline.top.varying.clone());
+        names.filter(|name| !name.contains('%')).collect()
+    }
+
     /// The top-level statements that depend on the constants, as the body of a function.
     fn derive(&self) -> String {
         let (outline, sites) = (self.outline, self.outline.sites());
         let (given, shaped) = (self.private("_given"), self.private("_shaped"));
-        let names: Vec<_> =
-            outline.top.varying.iter().filter(|it| !it.contains('%')).map(String::as_str).collect();
+        let names = Vec::from_iter(self.varying_names());
         let (mut text, mut last) = (format!("    global {}", names.join(", ")), None);
         for line in self.needed().filter(|line| line.is_varying) {
             let span = line.statement.span;
@@ -166,6 +183,7 @@ impl Writer<'_> {
             Node::Stmt(line.statement).walk(&mut |node| {
                 match node {
                     Node::Stmt(statement) => {
+                        edits.extend(self.annotation(statement).map(|range| (range, " ".into())));
                         for name in
                             statement.target_names().iter().filter(|it| sites.contains(&it.span))
                         {
@@ -197,7 +215,7 @@ impl Writer<'_> {
                     && !self.edits.iter().any(|it| it.0.contains(at))
             };
             edits.extend(breaks.filter(is_free).map(|at| (at..at, "    ".into())));
-            let is_rewritten = |it: &(std::ops::Range<u32>, String)| {
+            let is_rewritten = |it: &(Range<u32>, String)| {
                 it.1.contains('\n') && it.0.start >= span.start && it.0.end <= span.end
             };
             let body = match self.edits.iter().any(is_rewritten) {
