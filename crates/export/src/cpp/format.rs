@@ -36,7 +36,9 @@ impl<'a> Translator<'a> {
         }
         let ty = if merged.iter().any(|it| it.ty == Type::Text) { Type::Text } else { Type::Str };
         let is_string = |it: &Code| !it.is_loose && it.ty != Type::Char;
-        let needs_string = !merged.iter().take(2).any(is_string);
+        // A sum may start with a literal, which C++ cannot add to another.
+        let second = merged.get(1).filter(|it| it.level < Level::Sum);
+        let needs_string = !merged.first().into_iter().chain(second).any(is_string);
         match &mut merged[..] {
             [] => return Ok(Code::string("")),
             [only] => return self.string(only.clone(), false),

@@ -50,9 +50,13 @@ fn written_cases() -> Vec<Case> {
     paths.iter().filter(|path| path.extension().is_some_and(|it| it == "py")).map(case).collect()
 }
 
-fn random_case(scratch: &Scratch) -> Case {
-    let seed = std::env::var("WINNABLE_SEED").map_or(1, |seed| seed.parse().unwrap());
-    Case { rules: scratch.file("random.py", &random_program(seed)), input: String::new() }
+fn random_cases(scratch: &Scratch) -> Vec<Case> {
+    let seed: u64 = std::env::var("WINNABLE_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let case = |seed| {
+        let rules = scratch.file(&format!("random{seed}.py"), &random_program(seed));
+        Case { rules, input: String::new() }
+    };
+    (3 * seed..3 * seed + 3).map(case).collect()
 }
 
 /// `None` if there is no compiler.
@@ -97,13 +101,13 @@ fn written_programs_agree_in_cpp() {
 #[test]
 fn random_programs_agree_in_cpp() {
     let scratch = Scratch::new();
-    check_in_cpp(&[random_case(&scratch)], &scratch);
+    check_in_cpp(&random_cases(&scratch), &scratch);
 }
 
 #[test]
 fn all_programs_agree_in_python() {
     let scratch = Scratch::new();
-    for case in written_cases().into_iter().chain([random_case(&scratch)]) {
+    for case in written_cases().into_iter().chain(random_cases(&scratch)) {
         let mut python = Command::new("python3");
         python.args([
             "-I",

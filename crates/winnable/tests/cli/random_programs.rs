@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-const FUNCTIONS: usize = 24;
+/// More might pass the limit on a program's size.
+const FUNCTIONS: usize = 7;
 
 const HEAD: &str = "
 K = 2
