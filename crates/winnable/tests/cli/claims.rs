@@ -70,14 +70,24 @@ fn a_range_for_a_constant_has_no_upper_end() {
 }
 
 #[test]
-fn formulas_without_a_proof_are_only_checked() {
-    assert_eq!(claim("checked", "nim_heaps", &[]), "loses == (xor(heaps) == 0)");
+fn formulas_are_proved_for_every_length() {
+    assert_eq!(claim("proved", "nim_heaps", &[]), "loses == (xor(heaps) == 0)");
     let stairs = "\
 def moves(s):
     for i in range(1, len(s)):
         for k in range(1, s[i] + 1):
             yield s[:i - 1] + (s[i - 1] + k, s[i] - k) + s[i + 1:]";
-    assert_eq!(claim("checked", stairs, &["--grundy"]), "grundy == xor(s[1::2])");
+    assert_eq!(claim("proved", stairs, &["--grundy"]), "grundy == xor(s[1::2])");
+    let take = "\
+K = 3
+def moves(a):
+    for i, h in enumerate(a):
+        for k in range(1, min(h, K) + 1):
+            yield a[:i] + (h - k,) + a[i + 1:]";
+    let every = check(take, "grundy == xor(h % (K + 1) for h in a)", &["K=1..5"]);
+    assert_eq!(every["region"], "a of 1 or more ints >= 0, K >= 1");
+    let late = check(take, "loses == (xor(h % 4 for h in a if h != 1001) == 0)", &[]);
+    assert_eq!(late["counterexample"], json!({"a": [1001]}));
 }
 
 #[test]
