@@ -28,7 +28,9 @@ pub enum Cut {
 
 /// What has been read of each field.
 #[derive(Default)]
-pub(super) struct Localities(Vec<((usize, Sequence), Result<Rc<Locality>, Refusal>)>);
+pub(super) struct Localities(Vec<((usize, Sequence), Reading)>);
+
+type Reading = Result<Rc<Locality>, Refusal>;
 
 /// Of a tuple, or of a string in bytes.
 pub(super) fn length(field: &Datum) -> Option<usize> {
