@@ -3,9 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use winnable_core::Budget;
-use winnable_export::Knowledge;
-
+use crate::claims::{Conjecture, Shortcuts};
 use crate::{Error, Limits, Question, Result, Rules};
 
 /// A language that judges accept.
@@ -33,8 +31,8 @@ impl FromStr for Language {
 }
 
 impl Rules {
-    /// The file as one program that needs only the standard library. Of the question, only the
-    /// options count.
+    /// The file as one program that needs only the standard library. Of the question, only
+    /// [`Question::conjecture`] counts.
     ///
     /// ```
     /// # use winnable_api as winnable;
@@ -66,14 +64,15 @@ impl Rules {
             Language::Cpp => winnable_export::Language::Cpp,
             Language::Python => winnable_export::Language::Python,
         };
-        let knowledge = self.knowledge(question, &budget)?;
-        let program = winnable_export::export(&self.parsed, language, &knowledge)?;
-        Ok(Export { source: program.source, searches: program.searches })
-    }
-
-    /// What can take the place of search.
-    fn knowledge(&self, _question: &Question, _budget: &Budget) -> Result<Knowledge> {
-        Ok(Knowledge::default())
+        let questions = winnable_export::questions(&self.parsed)?;
+        let found = Shortcuts::find(self, &questions, question.conjecture, &budget)?;
+        let with = |found: Shortcuts| -> Result<Export> {
+            let program = winnable_export::export(&self.parsed, language, &found.knowledge)?;
+            let searches = program.searches && !found.are_complete;
+            Ok(Export { source: program.source, searches, conjecture: found.conjecture })
+        };
+        // A shortcut may not fit in the size that judges take, or in the types of C++.
+        with(found).or_else(|_| with(Shortcuts::default()))
     }
 }
 
@@ -82,6 +81,7 @@ impl Rules {
 pub struct Export {
     source: String,
     searches: bool,
+    conjecture: Option<Conjecture>,
 }
 
 impl Export {
@@ -90,7 +90,8 @@ impl Export {
         &self.source
     }
 
-    /// Whether it may answer some question by search, which can be too slow for a large input.
+    /// Whether it needs search, which can be too slow, for ordinary input. Beside a proof it still
+    /// searches what that leaves out, such as a negative heap.
     pub fn searches(&self) -> bool {
         self.searches
     }
@@ -98,7 +99,10 @@ impl Export {
     /// What `winnable export` says of it on standard error.
     pub fn warnings(&self) -> Vec<String> {
         let search = "the program searches, which may be too slow for the problem's largest inputs";
-        self.searches.then(|| search.to_owned()).into_iter().collect()
+        let guess = self.conjecture.iter().map(|Conjecture { claim, region }| {
+            format!("the program relies on {claim}, which is only checked, on {region}")
+        });
+        self.searches.then(|| search.to_owned()).into_iter().chain(guess).collect()
     }
 }
 

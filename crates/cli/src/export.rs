@@ -25,6 +25,9 @@ pub(super) struct Args {
     /// Write the program to this file, in UTF-8, which PowerShell's `>` does not
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Where nothing is proved, use a formula that is only checked
+    #[arg(long)]
+    conjecture: bool,
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -55,7 +58,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
             .with_help("give `-o` another name")
             .into());
     }
-    let export = load_rules(&args.rules, &limits)?.export(language, &Question::new(), &limits)?;
+    let question = Question::new().conjecture(args.conjecture);
+    let export = load_rules(&args.rules, &limits)?.export(language, &question, &limits)?;
     progress::clear();
     match path {
         Some(path) => std::fs::write(&path, export.source())

@@ -129,6 +129,10 @@ impl Planner {
         self.proofs.borrow().covering(kind, position).is_some()
     }
 
+    pub fn proof_of(&self, kind: ValueKind, position: &Position) -> Option<Rc<Proved>> {
+        Some(Rc::clone(self.proofs.borrow().covering(kind, position)?.0))
+    }
+
     /// A proof of a statement, whose expressions and `hint` are compiled into `rules`.
     pub fn prove(
         rules: &LoadedRules,

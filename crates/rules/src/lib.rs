@@ -36,6 +36,7 @@ pub use game::{
 pub use interpreter::{Cursor, Ending, MAX_CALL_DEPTH, Machine, Mark, Move};
 pub use lifting::{IntConstant, Lifted};
 pub use locality::{Assembler, Locality, Repeats, Sequence, Window};
+pub use lower::formula_helpers;
 pub use num_bigint::BigInt;
 pub use parsed::ParsedRules;
 pub use rules::{Entry, LoadedRules};

@@ -1,6 +1,6 @@
 //! `guess`: a proof of every position's value if there is one, and a formula for those values.
 
-use winnable_core::{Allowance, Budget, ErrorKind, Result, Stop};
+use winnable_core::{Allowance, Attempt, Budget, ErrorKind, Result, Stop};
 use winnable_formula::Wanted;
 use winnable_planner::Proofs;
 
@@ -25,7 +25,8 @@ const WAIT_FOR_FORMULA: u64 = 6 * SECOND;
 /// How many formulas may be refuted, by a proof and by a table.
 const TRIES_WITH_PROOF: usize = 4;
 const TRIES_WITHOUT: usize = 2;
-const THOROUGH: Effort = Effort { table: solved::TABLE, search: u64::MAX, test: check::TABLE };
+pub(super) const THOROUGH: Effort =
+    Effort { table: solved::TABLE, search: u64::MAX, test: check::TABLE };
 /// Most formulas that have a proof show in a small table.
 const GLANCE: Plan = Plan { rows: 2_000, steps: SECOND / 8, ..solved::TABLE };
 
@@ -157,6 +158,26 @@ pub(super) fn checked_formula(scope: &Scope, effort: Effort, budget: &Budget) ->
         }
     }
     Ok(Fit { formula: None, covered: solved.covered, cut_short: false })
+}
+
+/// The formula that `guess` would print with these proofs, if they prove one.
+pub(super) fn proved_formula(
+    scope: &Scope,
+    proofs: &Proofs,
+    budget: &Budget,
+) -> Result<Option<Formula>> {
+    Ok(with_proof(scope, proofs, budget)?.into_proved_formula())
+}
+
+/// A proof that needs a checked formula as its candidate, and that formula.
+pub(super) fn proof_by_formula(scope: &Scope, budget: &Budget) -> Attempt<(Proofs, Formula)> {
+    let none = || Stop::declined("no formula was found and proved");
+    let fit = budget.within(EARLY_FORMULA, || checked_formula(scope, THOROUGH, budget))?;
+    let formula = fit.and_then(|fit| fit.formula).ok_or_else(none)?;
+    let hint = scope.compile(&formula.claim, budget)?;
+    let proofs =
+        budget.attempt_within(SECOND_TRY, || scope.prove(Some(&hint), budget))?.ok_or_else(none)?;
+    if is_proved(scope, &proofs, &formula, budget)? { Ok((proofs, formula)) } else { Err(none()) }
 }
 
 /// The proof is the answer, whatever stops the search for its formula.

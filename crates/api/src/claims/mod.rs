@@ -11,6 +11,7 @@ mod outliers;
 mod probe;
 mod scope;
 mod sequences;
+mod shortcuts;
 mod solved;
 mod test_tables;
 mod vocabulary;
@@ -19,3 +20,4 @@ pub(crate) use conjecture::{Answered, Asked, Conjecture, Conjectures, Conjecturi
 pub use findings::{Certainty, Check, Guess};
 pub use scope::sequences_of;
 pub use sequences::{Items, Order, Sequences};
+pub(crate) use shortcuts::Shortcuts;

@@ -94,6 +94,14 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Speaks of every position, whatever `positions()` lists.
+    pub fn ignore_positions(&mut self, budget: &Budget) -> Result<()> {
+        if self.domains.is_none() {
+            self.domains = Some(domains(&self.reading, &self.rules, budget)?);
+        }
+        Ok(())
+    }
+
     pub fn compile(&self, claim: &str, budget: &Budget) -> Result<Claim> {
         let mut rules = self.rules.clone();
         let expression = compile(&mut rules, CLAIM, claim, self.reading.names, budget)?;

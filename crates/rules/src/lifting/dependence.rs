@@ -27,10 +27,20 @@ pub(super) struct Dependence {
 
 impl Dependence {
     pub fn new(rules: &LoadedRules, names: &[String]) -> Attempt<Self> {
+        Self::of(rules, names.iter().map(|name| root(rules, name)).collect::<Attempt<_>>()?)
+    }
+
+    /// Enough to tell the affected variables, for constants of any type.
+    pub fn of_any(rules: &LoadedRules, names: &[String]) -> Attempt<Self> {
+        let root = |name: &String| Some((rules.namespace.global(name)?, Vec::new()));
+        let roots = names.iter().map(root).collect::<Option<_>>();
+        Self::of(rules, roots.ok_or_else(|| Stop::declined("a constant is never assigned"))?)
+    }
+
+    fn of(rules: &LoadedRules, roots: Vec<(usize, Vec<Span>)>) -> Attempt<Self> {
         let top_level = rules.origin.top_level.as_ref();
         let top_level =
             top_level.ok_or_else(|| Stop::declined("the top-level code is too long"))?;
-        let roots = names.iter().map(|name| root(rules, name)).collect::<Attempt<Vec<_>>>()?;
         let body = &top_level.body;
         let own: Vec<_> = body.chunks(1).map(Mentioned::in_block).collect();
         let callees = |own: &Mentioned| {

@@ -12,6 +12,7 @@ mod kept;
 mod rewrite;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use winnable_core::{Attempt, Stop};
@@ -107,10 +108,16 @@ impl LoadedRules {
 
     /// Whether `moves` or `result` may depend on a constant.
     pub fn depends_on(&self, name: &str) -> bool {
-        Dependence::new(self, &[name.into()]).map_or(true, |dependence| {
+        self.affected_by(&[name.into()]).map_or(true, |affected| {
             let read = Mentioned::through_calls(&self.program, self.entries()).read;
-            !read.is_disjoint(&dependence.globals)
+            !read.is_disjoint(&affected)
         })
+    }
+
+    /// The top-level variables whose values these constants can change. It declines if they can
+    /// change the kind of game.
+    pub(crate) fn affected_by(&self, names: &[String]) -> Attempt<BTreeSet<usize>> {
+        Ok(Dependence::new(self, names).or_else(|_| Dependence::of_any(self, names))?.globals)
     }
 
     fn entries(&self) -> impl Iterator<Item = FunctionId> {

@@ -28,6 +28,8 @@ mod tidy;
 mod value;
 mod yields;
 
+use std::collections::BTreeSet;
+
 use winnable_core::{Attempt, Budget, Place};
 
 use crate::LoadedRules;
@@ -89,6 +91,11 @@ impl Window {
 }
 
 impl Locality {
+    /// Whether it holds for all items, with no condition that solving the derived rules must test.
+    pub fn is_unconditional(&self) -> bool {
+        self.residual.is_unconditional()
+    }
+
     pub fn field_name(&self) -> &str {
         &self.rules.parsed.fields[self.field]
     }
@@ -98,7 +105,20 @@ impl LoadedRules {
     /// Declines, with the line, unless the moves are local in this field. It takes rules with `MISERE`
     /// or `result`, but none with `turn`, `gain` or `again`.
     pub fn locality(&self, field: usize, sequence: Sequence, budget: &Budget) -> Attempt<Locality> {
-        let residual = reader::read(self, field, sequence, budget)?;
+        self.locality_for_any(&[], field, sequence, budget)
+    }
+
+    /// A [`Self::locality`] that holds whatever values these constants are given.
+    pub fn locality_for_any(
+        &self,
+        constants: &[String],
+        field: usize,
+        sequence: Sequence,
+        budget: &Budget,
+    ) -> Attempt<Locality> {
+        let unknown =
+            if constants.is_empty() { BTreeSet::new() } else { self.affected_by(constants)? };
+        let residual = reader::read((self, &unknown), field, sequence, budget)?;
         let windows = residual.windows(self)?;
         Ok(Locality { field, sequence, windows, rules: self.clone(), residual })
     }

@@ -1,5 +1,7 @@
 //! One reading of `moves`, and the fresh starts that it may ask for.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use winnable_core::{Attempt, Budget, Error, Meter, Stop};
 
@@ -60,6 +62,8 @@ pub(super) enum Length {
 
 pub(super) struct Reader<'a> {
     pub rules: &'a LoadedRules,
+    /// The top-level variables whose values must not be relied on.
+    unknown: &'a BTreeSet<usize>,
     pub machine: Machine,
     meter: Meter,
     work: usize,
@@ -96,7 +100,7 @@ impl From<Error> for Halt {
 }
 
 pub(super) fn read(
-    rules: &LoadedRules,
+    (rules, unknown): (&LoadedRules, &BTreeSet<usize>),
     field: usize,
     sequence: Sequence,
     budget: &Budget,
@@ -106,6 +110,7 @@ pub(super) fn read(
     }
     let mut reader = Reader {
         rules,
+        unknown,
         machine: Machine::new(rules, budget)?,
         meter: budget.meter(),
         work: 0,
@@ -274,7 +279,9 @@ impl Reader<'_> {
     pub fn known(&self, local: Local) -> Option<Value> {
         match local {
             Local::Const(value) => Some(value),
-            Local::Global(index) => Some(self.rules.globals[index]),
+            Local::Global(index) => {
+                (!self.unknown.contains(&index)).then(|| self.rules.globals[index])
+            }
             Local::Computed(_, symbol) => self.constants.get(&symbol).copied(),
             Local::Field(_) | Local::Item(_) => None,
         }

@@ -271,6 +271,16 @@ impl Residual {
         rounds.collect()
     }
 
+    pub fn is_unconditional(&self) -> bool {
+        let holds = |(round, _): &(&Round, _)| {
+            let mut nodes = Vec::new();
+            self.nodes(round.block, &mut nodes);
+            !matches!(round.test, Some(RepeatTest::Previous(..)))
+                && !nodes.iter().any(|node| matches!(node, Node::Require(_)))
+        };
+        self.used_filters().is_empty() && self.rounds().iter().all(holds)
+    }
+
     /// The filters that the items pass through.
     pub fn used_filters(&self) -> Vec<usize> {
         fn collect(segments: &[Segment], filters: &mut Vec<usize>) {

@@ -439,10 +439,12 @@ pub(super) fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
     BUILT_INS.iter().chain(WINNABLE).map(|&(name, _)| name)
 }
 
+pub(super) const FORMULA_HELPERS: [&str; 5] =
+    ["divisors", "is_fibonacci", "is_prime", "prime_factors", "zeckendorf"];
+
 /// What an expression may use without importing it, and the helpers that formulas are written with.
 pub(super) fn in_expressions() -> impl Iterator<Item = (&'static str, Meaning)> {
-    let helpers = ["divisors", "is_fibonacci", "is_prime", "prime_factors", "zeckendorf"];
-    importable().chain(helpers.map(|name| (name, Meaning::Known(Known::Python(name)))))
+    importable().chain(FORMULA_HELPERS.map(|name| (name, Meaning::Known(Known::Python(name)))))
 }
 
 /// Each module, and each member that hides no built-in.

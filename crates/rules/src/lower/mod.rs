@@ -46,6 +46,7 @@ use crate::Datum;
 use crate::ir::{self, Fact, FunctionId, Program, Span};
 use crate::runtime::{Heap, Value};
 use crate::syntax::{self, Parameter};
+pub use python::formula_helpers;
 
 /// Sugar is written out each time that it is used, so a small source could grow without bound.
 const MAX_NODES: usize = 20_000_000;

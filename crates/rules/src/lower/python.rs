@@ -10,14 +10,23 @@ use crate::syntax::{self, Call, Dialect, ExprKind as Syntax, Parameter, Passing}
 
 const PYTHON_SOURCE: &str = include_str!("library.py");
 
+/// The name and the source of each helper that formulas are written with.
+pub fn formula_helpers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    library::FORMULA_HELPERS.into_iter().map(|name| (name, definition(name)))
+}
+
+fn definition(name: &str) -> &'static str {
+    let start = PYTHON_SOURCE
+        .find(&format!("\ndef {name}("))
+        .expect("the library defines each of its names");
+    PYTHON_SOURCE[start..].split("\n\n\n").next().unwrap_or_default()
+}
+
 impl Lowerer<'_> {
     /// Functions are not values, so each call gets a copy of its own, nested here, around which the
     /// parameter that stands for a function is defined as one.
     pub(super) fn python_call(&mut self, name: &str, call: &Call, span: Span) -> Result<Expr> {
-        let start = PYTHON_SOURCE
-            .find(&format!("\ndef {name}("))
-            .expect("the library defines each of its names");
-        let text = PYTHON_SOURCE[start..].split("\n\n\n").next().unwrap_or_default();
+        let text = definition(name);
         let parsed =
             syntax::parse_module(&Source::new("library", text), Dialect::Library(span))?.pop();
         let Some(syntax::Stmt { kind: syntax::StmtKind::Def(mut def), .. }) = parsed else {

@@ -16,6 +16,7 @@ use winnable_rules::{Datum, Evaluated, Expression, Facts, Machine};
 use super::findings::Grounds;
 use super::guess::{Effort, Fit, checked_formula};
 use super::scope::{CLAIM, Scope};
+use super::solved::Formula;
 use super::test_tables::{Ends, Plan};
 use crate::Rules;
 use crate::limits::SECOND;
@@ -228,23 +229,42 @@ fn fit(rules: &Rules, like: &Likeness, effort: Effort, budget: &Budget) -> Resul
     let question = like.question(rules);
     let mut scope = Scope::new(rules, &question, budget)?;
     scope.domains = Some(like.domains.clone());
-    let Fit { formula: Some(formula), covered, .. } = checked_formula(&scope, effort, budget)?
-    else {
+    let Some((formula, conjecture)) = trusted_formula(&scope, effort, budget)? else {
         return Ok(None);
     };
-    let has_text =
-        scope.reading.names.iter().any(|name| rules.parsed.kind(name) == winnable_rules::Kind::Str);
-    let passed = if has_text { covered.reach.max(LARGEST_CODE) } else { covered.reach };
-    if covered.fault.is_some() || scope.rules.mentions().numbers().last() > Some(&passed) {
-        return Ok(None);
-    }
     let mut loaded = scope.rules.clone();
     let value = |(subject, text): &(_, String)| {
         Ok((*subject, compile(&mut loaded, CLAIM, text, &scope.columns, budget)?))
     };
     let values = formula.values.iter().map(value).collect::<Result<_>>()?;
-    let conjecture = Rc::new(Conjecture { claim: formula.claim, region: Grounds::table(&covered) });
-    Ok(Some(Fitted { conjecture, values, machine: Machine::new(&loaded, budget)? }))
+    Ok(Some(Fitted {
+        conjecture: conjecture.into(),
+        values,
+        machine: Machine::new(&loaded, budget)?,
+    }))
+}
+
+/// A checked formula whose table passes every number that the rules mention.
+pub(super) fn trusted_formula(
+    scope: &Scope,
+    effort: Effort,
+    budget: &Budget,
+) -> Result<Option<(Formula, Conjecture)>> {
+    let Fit { formula: Some(formula), covered, .. } = checked_formula(scope, effort, budget)?
+    else {
+        return Ok(None);
+    };
+    let has_text = scope
+        .reading
+        .names
+        .iter()
+        .any(|name| scope.rules.parsed.kind(name) == winnable_rules::Kind::Str);
+    let passed = if has_text { covered.reach.max(LARGEST_CODE) } else { covered.reach };
+    if covered.fault.is_some() || scope.rules.mentions().numbers().last() > Some(&passed) {
+        return Ok(None);
+    }
+    let conjecture = Conjecture { claim: formula.claim.clone(), region: Grounds::table(&covered) };
+    Ok(Some((formula, conjecture)))
 }
 
 impl Fitted {

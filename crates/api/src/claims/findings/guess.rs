@@ -23,7 +23,7 @@ pub struct Guess {
     #[serde(skip)]
     conjecture_grounds: Grounds,
     #[serde(skip)]
-    values: Vec<(&'static str, String)>,
+    proved_formula: Option<Formula>,
 }
 
 impl Guess {
@@ -38,7 +38,7 @@ impl Guess {
             grounds,
             conjecture_grounds: Grounds::default(),
             cut_short: false,
-            values: Vec::new(),
+            proved_formula: None,
         }
     }
 
@@ -47,14 +47,13 @@ impl Guess {
     }
 
     pub(in crate::claims) fn checked(
-        Formula { claim, cpp, values }: Formula,
+        Formula { claim, cpp, .. }: Formula,
         grounds: Grounds,
     ) -> Self {
         Self {
             status: Certainty::Checked,
             claim: Some(claim),
             cpp: Some(cpp),
-            values,
             ..Self::none(grounds)
         }
     }
@@ -66,9 +65,13 @@ impl Guess {
         Self { status: Certainty::Proved, period, preperiod, ..Self::none(grounds) }
     }
 
-    pub(in crate::claims) fn set_claim(&mut self, Formula { claim, cpp, values }: Formula) {
-        self.values = values;
-        (self.claim, self.conjecture, self.cpp) = (Some(claim), None, Some(cpp));
+    pub(in crate::claims) fn set_claim(&mut self, formula: Formula) {
+        (self.claim, self.cpp) = (Some(formula.claim.clone()), Some(formula.cpp.clone()));
+        (self.conjecture, self.proved_formula) = (None, Some(formula));
+    }
+
+    pub(in crate::claims) fn into_proved_formula(self) -> Option<Formula> {
+        self.proved_formula
     }
 
     pub(in crate::claims) fn set_conjecture(
@@ -88,13 +91,6 @@ impl Guess {
     /// have none, if its values have no short formula.
     pub fn claim(&self) -> Option<&str> {
         self.claim.as_deref()
-    }
-
-    /// What the claim equates: `grundy`, `score`, or one or two of `wins`, `loses` and `draws`, each
-    /// with its Python expression. A proved one needs no helper but `xor`, `gcd` and `isqrt`.
-    #[doc(hidden)]
-    pub fn values(&self) -> &[(&'static str, String)] {
-        &self.values
     }
 
     /// A formula that is only checked, beside a proof that has no claim.

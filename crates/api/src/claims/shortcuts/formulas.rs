@@ -31,16 +31,23 @@ const WIDEST: Reach = Reach { least_int: 0, keeps_literals: false, over_inputs: 
 
 /// The widest statement that is proved, with its formula if it has one.
 pub(super) fn proved(uses: &Uses, kind: ValueKind, budget: &Budget) -> Attempt<Vec<Listed>> {
-    let (over_inputs, has_ints) = (uses.loaded.start.is_some(), uses.fields.contains(&FieldType::Int));
+    let (over_inputs, has_ints) =
+        (uses.loaded.start.is_some(), uses.fields.contains(&FieldType::Int));
     let has_literals = uses.literals.iter().any(Option::is_some);
     let reaches = [
         Some(WIDEST),
         has_ints.then_some(Reach { least_int: 1, ..WIDEST }),
-        (over_inputs || has_literals).then_some(Reach { least_int: 1, keeps_literals: true, over_inputs }),
+        (over_inputs || has_literals).then_some(Reach {
+            least_int: 1,
+            keeps_literals: true,
+            over_inputs,
+        }),
     ];
     for reach in reaches.into_iter().flatten() {
         let question = question(uses, kind, reach);
-        let Some(scope) = unless_declined(scope(uses, &question, reach, budget), budget)? else { continue };
+        let Some(scope) = unless_declined(scope(uses, &question, reach, budget), budget)? else {
+            continue;
+        };
         let has_tuple = scope.domains.iter().flatten().any(|domain| domain.sequences().is_some());
         let (proofs, formula) = match attempt(budget, FOR_ONE_PROOF, || scope.prove(None, budget)) {
             Ok(proofs) if reach.over_inputs => (proofs, None),
@@ -58,7 +65,7 @@ pub(super) fn proved(uses: &Uses, kind: ValueKind, budget: &Budget) -> Attempt<V
             && let Some(source) = source(uses, &scope, &formula, &uses.unused("formula"), true)
         {
             let (region, method) = (scope.described(), &proofs.0[0].method);
-            let statement = format!("{}\nThis is proved for {region}, by {method}.", formula.claim);
+            let statement = format!("{}\nfor {region}, by {method}.", formula.claim);
             return Ok(vec![(kind, shortcut(&uses.unused("formula"), statement, source))]);
         }
         let proofs = proofs.0.iter().enumerate();
@@ -77,12 +84,18 @@ pub(super) fn checked(
     for least_int in [0, 1].into_iter().filter(|_| !uses.reads_data) {
         let reach = Reach { least_int, keeps_literals: uses.loaded.start.is_none(), ..WIDEST };
         let question = question(uses, kind, reach);
-        let Some(scope) = unless_declined(scope(uses, &question, reach, budget), budget)? else { break };
+        let Some(scope) = unless_declined(scope(uses, &question, reach, budget), budget)? else {
+            break;
+        };
         let found = trusted_formula(&scope, THOROUGH, budget).map_err(Stop::from);
         if let Some((formula, conjecture)) = unless_declined(found, budget)?.flatten()
             && let Some(source) = source(uses, &scope, &formula, &prefix, false)
         {
-            let checked = shortcut(&prefix, conjecture.to_string(), source);
+            let checked = shortcut(
+                &prefix,
+                format!("{}\non {}.", conjecture.claim, conjecture.region),
+                source,
+            );
             return Ok(Some((Shortcut { is_proved: false, ..checked }, conjecture)));
         } else if !uses.fields.contains(&FieldType::Int) {
             break;
@@ -92,7 +105,8 @@ pub(super) fn checked(
 }
 
 fn question(uses: &Uses, kind: ValueKind, reach: Reach) -> Question {
-    let mut question = Question::new().position(!reach.over_inputs).grundy(kind == ValueKind::Grundy);
+    let mut question =
+        Question::new().position(!reach.over_inputs).grundy(kind == ValueKind::Grundy);
     let names = uses.rules.inputs().iter().zip(&uses.literals).filter(|_| reach.keeps_literals);
     let literals = names.filter_map(|(name, literal)| Some((name, literal.as_ref()?)));
     for (name, value) in literals.chain(uses.fixed.iter().map(|(name, value)| (name, value))) {
@@ -120,10 +134,17 @@ fn scope<'a>(
         let passed = uses.fields.get(index).filter(|_| !reach.over_inputs);
         match (&mut *domain, passed) {
             (Domain::Fixed(_), _) | (Domain::Sequences(_), None) => {}
-            (Domain::Ints { .. }, None | Some(FieldType::Int)) => *domain = Domain::ints_from(reach.least_int),
-            (Domain::Sequences(Sequences { items: Items::Letters(_), .. }), Some(FieldType::Str)) => {}
-            (Domain::Sequences(Sequences { items: Items::From(_) | Items::Signed, .. }), Some(FieldType::Sequence(item)))
-                if **item == FieldType::Int => {}
+            (Domain::Ints { .. }, None | Some(FieldType::Int)) => {
+                *domain = Domain::ints_from(reach.least_int)
+            }
+            (
+                Domain::Sequences(Sequences { items: Items::Letters(_), .. }),
+                Some(FieldType::Str),
+            ) => {}
+            (
+                Domain::Sequences(Sequences { items: Items::From(_) | Items::Signed, .. }),
+                Some(FieldType::Sequence(item)),
+            ) if **item == FieldType::Int => {}
             _ => return Err(Stop::declined("no statement takes in what `main` passes")),
         }
     }
@@ -131,14 +152,21 @@ fn scope<'a>(
 }
 
 /// `None` if the formula uses a name that means something else in the file.
-fn source(uses: &Uses, scope: &Scope, formula: &Formula, prefix: &str, is_proved: bool) -> Option<String> {
+fn source(
+    uses: &Uses,
+    scope: &Scope,
+    formula: &Formula,
+    prefix: &str,
+    is_proved: bool,
+) -> Option<String> {
     let words: Vec<_> = formula.claim.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let is_called = |name: &str| formula.claim.contains(&format!("{name}("));
     if words.iter().any(|&word| word == "winnable" || is_called(word) && scope.rules.hides(word)) {
         return None;
     }
     let fields = scope.columns.iter().zip(scope.domains.iter().flatten());
-    let mut conditions: Vec<_> = fields.flat_map(|(name, domain)| conditions(name, domain, is_proved)).collect();
+    let mut conditions: Vec<_> =
+        fields.flat_map(|(name, domain)| conditions(name, domain, is_proved)).collect();
     conditions.extend(uses.open.iter().map(|name| format!("{name} >= {}", CONSTANTS.start())));
     if uses.loaded.form.sided && !matches!(scope.reading.turn, Some(Setting::Range(_))) {
         conditions.insert(0, "turn == 0".into());
@@ -148,14 +176,18 @@ fn source(uses: &Uses, scope: &Scope, formula: &Formula, prefix: &str, is_proved
         [("grundy" | "wins", value)] => value.clone(),
         [("loses", value)] => format!("not ({value})"),
         [(first, one), (second, other)] => {
-            let (names, first, second) = (["WIN", "LOSS", "DRAW"], verdict(first)?, verdict(second)?);
+            let (names, first, second) =
+                (["WIN", "LOSS", "DRAW"], verdict(first)?, verdict(second)?);
             let (rest, first, second) = (names[3 - first - second], names[first], names[second]);
             format!("{first} if ({one}) else {second} if ({other}) else {rest}")
         }
         _ => return None,
     };
     let helpers = formula_helpers().filter(|(name, _)| words.contains(name) && is_called(name));
-    let (helpers, parameters) = (String::from_iter(helpers.map(|it| it.1)), parameters(&uses.loaded));
+    let (helpers, parameters) = (
+        String::from_iter(helpers.map(|it| format!("{}\n\n", it.1.trim()))),
+        parameters(&uses.loaded),
+    );
     Some(format!(
         "{helpers}def {prefix}_covers({parameters}):\n    return {}\n\n\
          def {prefix}_value({parameters}):\n    return {value}\n",
@@ -174,9 +206,10 @@ fn conditions(name: &str, domain: &Domain, is_proved: bool) -> Vec<String> {
     all.extend(match items {
         Items::From(least) => Some(format!("min({name}) >= {least}")),
         Items::Signed => None,
-        Items::Letters(letters) => {
-            Some(format!("all(letter in {} for letter in {name})", Datum::Str(letters.iter().collect())))
-        }
+        Items::Letters(letters) => Some(format!(
+            "all(letter in {} for letter in {name})",
+            Datum::Str(letters.iter().collect())
+        )),
     });
     let order = match order {
         Order::Any => None,
@@ -185,8 +218,13 @@ fn conditions(name: &str, domain: &Domain, is_proved: bool) -> Vec<String> {
         Order::Falling => Some(">="),
     };
     if !is_proved {
-        all.extend((*lengths.end() < usize::MAX).then(|| format!("len({name}) <= {}", lengths.end())));
-        all.extend(order.map(|is| format!("all(one {is} other for one, other in zip({name}, {name}[1:]))")));
+        all.extend(
+            (*lengths.end() < usize::MAX).then(|| format!("len({name}) <= {}", lengths.end())),
+        );
+        all.extend(
+            order
+                .map(|is| format!("all(one {is} other for one, other in zip({name}, {name}[1:]))")),
+        );
     }
     all
 }

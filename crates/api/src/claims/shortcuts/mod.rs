@@ -57,7 +57,8 @@ impl Shortcuts {
     /// Says whether the usual positions now need no search.
     fn prove(&mut self, uses: &Uses, kind: ValueKind, budget: &Budget) -> Result<bool> {
         let is_parametric = !uses.open.is_empty() || !uses.loaded.kept_fields().is_empty();
-        let provers: &[fn(&Uses, ValueKind, &Budget) -> Attempt<Vec<Listed>>] = match is_parametric {
+        let provers: &[fn(&Uses, ValueKind, &Budget) -> Attempt<Vec<Listed>>] = match is_parametric
+        {
             _ if uses.reads_data => &[],
             true => &[for_every_constant, formulas::proved],
             false => &[formulas::proved, around_an_example],
@@ -113,7 +114,9 @@ fn around_an_example(uses: &Uses, kind: ValueKind, budget: &Budget) -> Attempt<V
         let large = |index: i64| Datum::Int((index * index) << 20);
         match field {
             FieldType::Int => Some(large(1)),
-            FieldType::Tuple(items) => items.iter().map(example).collect::<Option<_>>().map(Datum::Tuple),
+            FieldType::Tuple(items) => {
+                items.iter().map(example).collect::<Option<_>>().map(Datum::Tuple)
+            }
             FieldType::Sequence(item) if **item == FieldType::Int => {
                 Some(Datum::Tuple((1..=16).map(large).collect()))
             }
@@ -126,7 +129,8 @@ fn around_an_example(uses: &Uses, kind: ValueKind, budget: &Budget) -> Attempt<V
     let position = Position { turn: Player::First, fields };
     let mut planner = Planner::new(&uses.loaded, Backend::Auto, budget);
     in_time(budget, || Ok(planner.prove_around(kind, &position)?))?;
-    let proved = planner.proof_of(kind, &position).ok_or_else(|| Stop::declined("there is no proof"))?;
+    let proved =
+        planner.proof_of(kind, &position).ok_or_else(|| Stop::declined("there is no proof"))?;
     Ok(vec![listed(uses, &proved, 0, budget)?])
 }
 
@@ -135,7 +139,7 @@ fn listed(uses: &Uses, proved: &Proved, index: usize, budget: &Budget) -> Attemp
     let prefix = uses.prefix(index);
     let (kind, source) = listing(&uses.loaded, &uses.open, proved, &prefix, budget)?;
     let statement = format!(
-        "The {} is proved wherever {prefix}_covers holds, by {}.",
+        "the {} wherever {prefix}_covers holds, by {}.",
         if kind == ValueKind::Grundy { "Grundy value" } else { "outcome" },
         proved.method
     );
@@ -160,7 +164,9 @@ fn listing(
     let general = format!("{prefix}_general");
     let listing = proved.proof.listing(Naming { prefix: &general, fields: &fields }, budget)?;
     let (own, open) = (parameters(rules), open.join(", "));
-    let call = |name| format!("\ndef {prefix}_{name}({own}):\n    return {general}_{name}({own}, {open})\n");
+    let call = |name| {
+        format!("\ndef {prefix}_{name}({own}):\n    return {general}_{name}({own}, {open})\n")
+    };
     Ok((listing.kind, listing.source + &call("covers") + &call("value")))
 }
 

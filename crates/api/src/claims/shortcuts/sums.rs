@@ -17,14 +17,16 @@ pub(super) fn of_parts(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, 
     let holds_items = |field: &FieldType| matches!(field, FieldType::Str | FieldType::Sequence(_));
     let field = uses.fields.iter().position(holds_items);
     let field = field.ok_or_else(|| Stop::declined("no field is a tuple or a string"))?;
-    let sequence = if uses.fields[field] == FieldType::Str { Sequence::Str } else { Sequence::Tuple };
+    let sequence =
+        if uses.fields[field] == FieldType::Str { Sequence::Str } else { Sequence::Tuple };
     let locality = uses.loaded.locality_for_any(&uses.varying, field, sequence, budget)?;
     if !locality.windows.iter().all(Window::is_one_item) {
         return of_runs(uses, budget);
     }
     let proved = unless_declined(proved_items(uses, &locality, budget), budget)?;
     let is_proved = proved.is_some();
-    let searched = (!is_proved && locality.is_unconditional()).then(|| searched_items(uses, &locality));
+    let searched =
+        (!is_proved && locality.is_unconditional()).then(|| searched_items(uses, &locality));
     Ok((proved.into_iter().chain(searched).collect(), is_proved))
 }
 
@@ -32,10 +34,12 @@ fn proved_items(uses: &Uses, locality: &Locality, budget: &Budget) -> Attempt<Sh
     if uses.reads_data || uses.fields != [FieldType::Sequence(FieldType::Int.into())] {
         return Err(Stop::declined("an item is not one int"));
     }
-    let (game, prefix, name) = (locality.item_game(&[], budget)?, uses.unused("sum"), locality.field_name());
+    let (game, prefix, name) =
+        (locality.item_game(&[], budget)?, uses.unused("sum"), locality.field_name());
     let (part, method) = part_listing(&game, &uses.open, &prefix, budget)?;
     // An item that goes away may have been written as a 0, which other constants could give a move.
-    let goes = !game.form.splits && locality.windows.iter().any(|window| window.new_items != Some(1));
+    let goes =
+        !game.form.splits && locality.windows.iter().any(|window| window.new_items != Some(1));
     let zero = format!("{prefix}_part_covers(0) and {prefix}_part_value(0) == 0 and ");
     let source = format!(
         "{part}\ndef {prefix}_covers({name}):\n    return {}all({prefix}_part_covers(item) for item in {name})\n\n\
@@ -43,7 +47,7 @@ fn proved_items(uses: &Uses, locality: &Locality, budget: &Budget) -> Attempt<Sh
         if goes { &zero } else { "" }
     );
     let statement = format!(
-        "The items of {name} are independent games, so by {THEOREM} their values combine by xor.\n\
+        "the items of {name} are independent games, so by {THEOREM} their values combine by xor.\n\
          The value of an item is proved wherever {prefix}_part_covers holds, by {method}."
     );
     Ok(shortcut(&prefix, statement, source))
@@ -52,14 +56,15 @@ fn proved_items(uses: &Uses, locality: &Locality, budget: &Budget) -> Attempt<Sh
 fn searched_items(uses: &Uses, locality: &Locality) -> Shortcut {
     let (prefix, name, all) = (uses.unused("sum"), locality.field_name(), parameters(&uses.loaded));
     let (item, mut alone) = (format!("{prefix}_item"), uses.rules.fields().to_vec());
-    alone[locality.field] = if locality.sequence == Sequence::Str { item.clone() } else { format!("({item},)") };
+    alone[locality.field] =
+        if locality.sequence == Sequence::Str { item.clone() } else { format!("({item},)") };
     let source = format!(
         "def {prefix}_covers({all}):\n    return len({name}) > 1\n\n\
          def {prefix}_value({all}):\n    return xor(grundy({}) for {item} in {name})\n",
         alone.join(", ")
     );
     let statement = format!(
-        "The items of {name} are independent games, so by {THEOREM} their values combine by xor.\n\
+        "the items of {name} are independent games, so by {THEOREM} their values combine by xor.\n\
          The value of an item comes from search."
     );
     shortcut(&prefix, statement, source)
@@ -76,8 +81,11 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
     };
     let word = word.ok_or_else(|| Stop::declined("the position is no word of fixed rules"))?;
     let mut planner = Planner::new(&uses.loaded, Backend::Auto, budget);
-    let decomposition = planner.decomposition(&Position { turn: Player::First, fields: vec![word] })?;
-    let Cut::Runs(runs @ Runs { letters, is_wall, padding: [first, last], .. }) = &decomposition.cut else {
+    let decomposition =
+        planner.decomposition(&Position { turn: Player::First, fields: vec![word] })?;
+    let Cut::Runs(runs @ Runs { letters, is_wall, padding: [first, last], .. }) =
+        &decomposition.cut
+    else {
         return Err(Stop::declined("the word is not cut into runs"));
     };
     let (prefix, name) = (uses.unused("sum"), decomposition.locality.field_name());
@@ -88,7 +96,9 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
     let (is_cut, value, definitions, method) = match &part {
         Some((source, method)) => (
             String::new(),
-            format!("{prefix}_part_value(end - start + {first} * (start == 0) + {last} * (end == len(word)))"),
+            format!(
+                "{prefix}_part_value(end - start + {first} * (start == 0) + {last} * (end == len(word)))"
+            ),
             &source[..],
             format!("is proved for every length, by {method}"),
         ),
@@ -115,7 +125,7 @@ def {prefix}_value(word):
 "
     );
     let statement = format!(
-        "No move reaches across {walls} in {name}, so by {THEOREM} the values of the runs between \
+        "no move reaches across {walls} in {name}, so by {THEOREM} the values of the runs between \
          combine by xor.\nThe value of a run {method}."
     );
     Ok((vec![shortcut(&prefix, statement, source)], part.is_some()))
@@ -131,7 +141,14 @@ fn part_listing(
 ) -> Attempt<(String, String)> {
     let (kind, turn) = (ValueKind::Grundy, Player::First);
     let proved = in_time(budget, || match open.is_empty() {
-        true => Ok(Planner::prove(game, &Statement::around(turn, &[Datum::Int(0)]), kind, None, budget)?.into()),
+        true => Ok(Planner::prove(
+            game,
+            &Statement::around(turn, &[Datum::Int(0)]),
+            kind,
+            None,
+            budget,
+        )?
+        .into()),
         false => Ok(Planner::prove_for_constants(game, open, (kind, turn), budget)?.1),
     })?;
     let (_, source) = listing(game, open, &proved, &format!("{prefix}_part"), budget)?;

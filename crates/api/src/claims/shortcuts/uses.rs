@@ -29,7 +29,11 @@ pub(super) struct Uses<'a> {
 
 impl<'a> Uses<'a> {
     /// `None` if no shortcut could serve.
-    pub fn new(rules: &'a Rules, questions: &'a Questions, budget: &Budget) -> Result<Option<Self>> {
+    pub fn new(
+        rules: &'a Rules,
+        questions: &'a Questions,
+        budget: &Budget,
+    ) -> Result<Option<Self>> {
         let calls = &questions.calls;
         let asks = |asked| calls.iter().any(|call| call.asked == asked);
         let (mut fixed, mut varying) = (Vec::new(), Vec::new());
@@ -41,15 +45,19 @@ impl<'a> Uses<'a> {
                 None => {}
             }
         }
-        let Ok(loaded) = rules.parsed.load(&fixed, budget) else { return budget.check().map(|()| None) };
+        let Ok(loaded) = rules.parsed.load(&fixed, budget) else {
+            return budget.check().map(|()| None);
+        };
         if calls.is_empty() || loaded.form.scoring {
             return Ok(None);
         }
         varying.retain(|name| loaded.depends_on(name));
-        let is_int = |name: &&String| questions.constants.contains(&((*name).clone(), FieldType::Int));
+        let is_int =
+            |name: &&String| questions.constants.contains(&((*name).clone(), FieldType::Int));
         let open: Vec<_> = varying.iter().filter(is_int).cloned().collect();
         let value = |name: &String| Datum::Int(loaded.int_constant(name).map_or(1, |it| it.value));
-        let given = fixed.iter().cloned().chain(open.iter().map(|name| (name.clone(), value(name))));
+        let given =
+            fixed.iter().cloned().chain(open.iter().map(|name| (name.clone(), value(name))));
         let Ok(loaded) = rules.parsed.load(&Vec::from_iter(given), budget) else {
             return budget.check().map(|()| None);
         };
@@ -57,13 +65,16 @@ impl<'a> Uses<'a> {
         let moves_on = asks(Asked::WinningMoves) || calls.iter().any(|call| call.passes_turn);
         let needs_grundy = asks(Asked::Grundy) || loaded.form.splits && asks(Asked::WinningMoves);
         let grundy = (needs_grundy || loaded.form.splits).then_some(ValueKind::Grundy);
-        let outcome = (asks(Asked::Outcome) || asks(Asked::WinningMoves)).then_some(ValueKind::Outcome);
+        let outcome =
+            (asks(Asked::Outcome) || asks(Asked::WinningMoves)).then_some(ValueKind::Outcome);
         Ok(Some(Self {
             rules,
             reads_data: open.len() < varying.len(),
             fields: &questions.fields,
             literals: (0..rules.inputs().len()).map(literal).collect(),
-            turns: [Player::First, Player::Second][..1 + usize::from(loaded.form.sided && moves_on)].to_vec(),
+            turns: [Player::First, Player::Second]
+                [..1 + usize::from(loaded.form.sided && moves_on)]
+                .to_vec(),
             kinds: grundy.into_iter().chain(outcome).collect(),
             needs_grundy,
             loaded,
