@@ -234,6 +234,7 @@ impl Enclosure {
         let shared = Rc::clone(&self.workspace);
         let closed = loop {
             let mut game = TranslatedGame::new(&shared.rules, &shared.statement, space)?;
+            game.may_estimate = true;
             game.keep_small_ints(&self.crowded_slots);
             let closed = if self.is_statement {
                 self.on_statement(&mut game)

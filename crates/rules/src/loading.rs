@@ -88,11 +88,11 @@ impl ParsedRules {
         // If only `start` splits, the parts are positions of a game without splits.
         let is_split =
             |expr: &ir::Expr| matches!(expr.kind, ExprKind::Builtin(ir::Builtin::Split, _));
-        let splits_in =
-            |id| rules.program.find(&rules.program.function(id).body, &is_split).is_some();
+        let splits = |code: &ir::Function| rules.program.find(&code.body, &is_split).is_some();
+        let splits_in = |id| splits(rules.program.function(id));
         rules.form.splits &= !start.is_some_and(splits_in)
             || splits_in(moves.function)
-            || splits_in(module.top_level);
+            || rules.origin.top_level.as_deref().is_none_or(splits);
         Ok(rules)
     }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use winnable_core::{Attempt, Budget, Outcome, Player, Source, ValueKind};
 use winnable_planner::{Backend, Planner, Pool, Proofs, Proved, Searcher, plan};
-use winnable_proof::{Bound, Naming, Statement};
+use winnable_proof::{Bound, Naming, ParametricSearch, Statement};
 use winnable_rules::{
     Choice, Constants, Datum, Evaluated, Facts, LoadedRules, Machine, MoveLister, Position, Solver,
 };
@@ -202,6 +202,21 @@ fn no_mutated_game_gets_a_false_proof() {
     assert!(proved >= 8, "{proved}");
 }
 
+/// Moves by divisors can only be bounded. Here the upper bound has a formula, which fails at 521.
+#[test]
+fn moves_by_divisors_are_not_taken_for_exact() {
+    let source = "K = 3\ndef moves(n):\n    if 0 < n < 512:\n        yield n - 1\n    elif n > 0:\n        for d in range(3, n):\n            if n % d == 0:\n                yield n - 1";
+    let budget = Budget::default();
+    let rules = load(source, &budget).unwrap().lift(&["K".into()]).unwrap().rules;
+    let bounds = vec![Bound::AtLeast(0), Bound::AtLeast(2)];
+    let statement = Statement { over_inputs: false, bounds, turn: Player::First, filter: None };
+    let solver = Box::new(searcher(&rules));
+    let found =
+        ParametricSearch::new((&rules, &statement), ValueKind::Outcome, solver, &budget).run();
+    let Err(winnable_core::Stop::Declined(refusal)) = found else { panic!("it was not declined") };
+    assert_eq!(refusal.place.map(|place| place.line()), Some(7));
+}
+
 /// Each verdict is compared with the least row, within a table, at which the claim is false.
 #[test]
 fn mutated_claims_get_their_least_counterexamples() {
@@ -346,6 +361,15 @@ fn what_cannot_follow_is_declined_with_its_line() {
             "{source}"
         );
     }
+}
+
+#[test]
+fn a_given_list_that_the_top_level_may_change_is_declined() {
+    let source = "K = 3\nTAKE = [1]\nif K < 2:\n    TAKE.append(2)\ndef moves(n):\n    for t in TAKE:\n        yield n - t";
+    let given = [("K".into(), Datum::Int(1)), ("TAKE".into(), Datum::List(vec![Datum::Int(1)]))];
+    let budget = Budget::default();
+    let rules = load(source, &budget).unwrap().parsed.load(&given, &budget).unwrap();
+    assert!(rules.lift(&["K".into()]).is_err());
 }
 
 #[test]

@@ -68,6 +68,9 @@ pub(crate) struct TranslatedGame<'a> {
     pub openings: Positions,
     /// A small slot that turned out to have too many values, so that the game was declined.
     pub crowded_slot: Option<usize>,
+    /// Whether moves by divisors are bounded from both sides. Only a judge that heeds each edge's
+    /// [`Role`] may ask for that.
+    pub may_estimate: bool,
 }
 
 impl<'a> TranslatedGame<'a> {
@@ -83,6 +86,7 @@ impl<'a> TranslatedGame<'a> {
             plays: Vec::new(),
             openings: Vec::new(),
             crowded_slot: None,
+            may_estimate: false,
         };
         for placed in opening.positions {
             let edge = game.edge(0, &[], false, placed)?;

@@ -19,7 +19,9 @@ impl TranslatedGame<'_> {
         let fields = mode.fields(&mode.tracks());
         let exact = self.translator.read_rules(mode.turn, &fields)?;
         let exact = self.rules_of(from, exact)?;
-        if exact.obstacles.iter().all(|(points, refusal)| refusal.is_fault || points.is_empty()) {
+        let is_read =
+            exact.obstacles.iter().all(|(points, refusal)| refusal.is_fault || points.is_empty());
+        if is_read || !self.may_estimate {
             return Ok(exact);
         }
         let mut estimate = || match self.translator.read_divisions(mode.turn, &fields)? {

@@ -16,7 +16,7 @@ use crate::translate::Ground;
 const LONGEST_MOVE: (i128, i128) = (8, 40);
 
 pub(super) struct Layout {
-    /// Play on it ends.
+    /// Its edges are exact, and play on it ends.
     pub closed: ClosedGame,
     pub cells: usize,
     /// The cells that no move changes, that are not fixed, and that are no heap's limit.
@@ -24,11 +24,6 @@ pub(super) struct Layout {
     /// No two have a cell in common.
     pub heaps: Vec<Heap>,
     is_sided: bool,
-}
-
-fn cells_of(mode: &Mode, vars: &[Var], is_sided: bool) -> Vec<Linear> {
-    let turn = is_sided.then(|| Linear::from(mode.turn as i64));
-    mode.ints(vars).into_iter().chain(turn).collect()
 }
 
 impl Layout {
@@ -122,7 +117,8 @@ impl Layout {
     }
 
     pub fn cells_with(&self, mode: &Mode, vars: &[Var]) -> Vec<Linear> {
-        cells_of(mode, vars, self.is_sided)
+        let turn = self.is_sided.then(|| Linear::from(mode.turn as i64));
+        mode.ints(vars).into_iter().chain(turn).collect()
     }
 
     pub fn cells_around(&self, edge: &Edge) -> [Vec<Linear>; 2] {

@@ -133,6 +133,8 @@ impl ParametricSearch {
                 }
                 proved.push(pieces[index].clone());
             }
+            let is_total = pieces.last().is_some_and(|last| last.conditions.is_empty());
+            assert!(is_total, "a claim is judged only where some piece applies");
             let (statement, fields) = (self.statement.clone(), self.rules.parsed.fields.clone());
             let proof = ParametricProof {
                 statement,

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use winnable_core::{Attempt, Stop};
 
-use super::walk::{Mentioned, each_statement};
+use super::walk::{Mentioned, each_expr, each_statement};
 use crate::LoadedRules;
 use crate::ir::{ExprKind, FACTORY_NAME, Function, FunctionId, FunctionKind, Span, Stmt, StmtKind};
 use crate::runtime::{Tag, Value};
@@ -104,6 +104,12 @@ impl Dependence {
                 && (matches!(name, "MISERE" | "ENDLESS") || name.ends_with("%which"))
             {
                 culprit = Some(statement.span);
+            }
+        });
+        // A container that the question gave holds by now what one value of the constants made of it.
+        each_expr(&self.slice.body, &mut |expr| {
+            if matches!(expr.kind, ExprKind::Const(value) if !is_immutable(rules, value)) {
+                culprit = Some(expr.span);
             }
         });
         // These are called by their numbers, so no call of theirs can be followed.
