@@ -256,7 +256,7 @@ fn mutated_claims_get_their_least_counterexamples() {
         let proved = Planner::prove(&lifted.rules, &statement, *kind, None, &budget).unwrap();
         let mut search = searcher(&lifted.rules);
         let mut rows = vec![Vec::new()];
-        for range in [0..40].into_iter().chain(names.iter().map(|_| 3..12)) {
+        for range in std::iter::once(0..40).chain(names.iter().map(|_| 3..12)) {
             rows = rows
                 .iter()
                 .flat_map(|row| range.clone().map(move |int| [&row[..], &[int]].concat()))
