@@ -204,10 +204,7 @@ fn rules_that_change_late_are_not_taken_for_their_early_pattern() {
 fn a_loop_over_powers_stops_where_its_range_does() {
     let takes = "for i in range(2, 32):\n  if n == 4 ** i:\n   yield 0";
     let mut game = Subject::new(&format!("def moves(n):\n {takes}\n"));
-    assert_eq!(
-        game.check("wins == (4 < n <= 4**31 and n & (n - 1) == 0 and n % 3 == 1)"),
-        Ok(None)
-    );
+    assert_eq!(game.check("wins == (n in [4**i for i in range(2, 32)])"), Ok(None));
 }
 
 #[test]

@@ -305,14 +305,16 @@ impl Fitted {
 
 impl Conjecture {
     fn offered_in(&self, error: Error) -> Error {
-        if !matches!(error.kind(), ErrorKind::TimeLimit | ErrorKind::MemoryLimit) {
-            return error;
-        }
+        let flag = match error.kind() {
+            ErrorKind::TimeLimit => "--time-limit",
+            ErrorKind::MemoryLimit => "--memory-limit",
+            _ => return error,
+        };
         let Self { claim, region } = self;
         error
             .note(format!("smaller positions suggest {claim}"))
             .note(format!("that is only checked, on {region}"))
-            .with_help("add --conjecture to answer from that formula, or raise the limit")
+            .with_help(format!("add --conjecture to answer from that formula, or raise {flag}"))
     }
 }
 
