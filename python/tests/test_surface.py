@@ -24,12 +24,15 @@ solve examples/kayles.py 1 + 2
 solve examples/dots_and_boxes.py
 solve examples/dots_and_boxes.py --position 2047
 solve examples/nim.py 10**18 1 1
+solve examples/nim_heaps.py 30,41,52,17,99
 table examples/nim.py 1 1 0..1 --grundy --moves --plies
 table examples/coin_row.py --explain
 table examples/nim.py 1 1 0..1 --count
 table examples/nim.py 1 1 0..1 --sum grundy
 guess examples/subtraction.py
 guess examples/nim_heaps.py
+guess examples/coin_row.py
+check examples/grundys_game.py n=0..50 --claim 'grundy < 99'
 check examples/subtraction.py --claim 'loses == (n % 7 in (0, 2))'
 check examples/subtraction.py --claim wins
 check examples/nim_heaps.py --claim 'loses == (xor(heaps) == 0)'
