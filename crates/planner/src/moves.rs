@@ -237,7 +237,7 @@ impl Planner {
         }
     }
 
-    fn pick_all(&self, position: &Position, wanted: Wanted) -> Result<Vec<Choice>> {
+    fn pick_all(&mut self, position: &Position, wanted: Wanted) -> Result<Vec<Choice>> {
         match self.pick(position, wanted, MOST_PICKED) {
             Ok((choices, true)) => Ok(choices),
             Ok(_) => {
@@ -247,6 +247,10 @@ impl Planner {
                     .with_help("without --moves, one is shown"))
             }
             Err(Stop::Limit(limit)) => Err(limit),
+            // A table also answers for positions whose moves are few enough to go through.
+            Err(Stop::Declined(_)) if !self.is_proved(wanted.kind(), position) => {
+                self.go_through(position, wanted, usize::MAX)
+            }
             Err(Stop::Declined(refusal)) => {
                 Err(Error::input(format!("the winning moves cannot be listed: {refusal}")))
             }

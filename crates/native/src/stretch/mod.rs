@@ -124,7 +124,7 @@ impl Stretches {
             }
         }
         self.is_promising = false;
-        Err(refusal.expect("a position has a cell"))
+        Err(refusal.unwrap_or_else(|| Stop::declined("the position has no int")))
     }
 
     fn value_along(

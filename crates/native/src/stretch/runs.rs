@@ -146,6 +146,8 @@ impl Runs {
         options.possible.extend(options.may_stay.then_some(value));
         let is_steady = match self.kind {
             _ if value == UNKNOWN => true,
+            // A shift would carry a fault into the stretch, where another move may meet it.
+            _ if options.may_stay && self.shifts_reach_unknown(&options, surveyor)? => false,
             _ if options.shifts.is_empty() || (self.kind, value) == (ValueKind::Outcome, WIN) => {
                 self.best(&mut options.possible) == value
             }
@@ -161,6 +163,12 @@ impl Runs {
             self.recur(&options, surveyor)?;
         }
         Ok(is_steady)
+    }
+
+    fn shifts_reach_unknown(&self, options: &Options, surveyor: &mut Surveyor) -> Result<bool> {
+        let Some(&reach) = options.shifts.iter().max() else { return Ok(false) };
+        let len = i128::from(self.values.len());
+        Ok(self.values_within(len - reach as i128..len, surveyor)?.contains(&UNKNOWN))
     }
 
     /// The value of a position that has moves, to these values. It sorts them.

@@ -26,21 +26,20 @@ pub fn read_breaking(rules: &LoadedRules, budget: &Budget) -> Attempt<(Breaking,
     for index in 0..reader.rules.moves.len() {
         reader.require_descent(index)?;
         let step = &reader.rules.moves[index];
-        let (kind, leaves) = match &step.parts[..] {
-            [x] => (&mut shrinks, x.plus(&t).equals(&n)),
+        let made = |leaves: Formula| {
+            (reader.rules.for_some_round(index, step.guard.and(&leaves)), step.place.clone())
+        };
+        match &step.parts[..] {
+            [x] => shrinks.push(made(x.plus(&t).equals(&n))),
             [x, y] => {
                 let is_smaller = |x: &Linear, y| x.equals(&a).and(&x.at_most(y));
-                (
-                    &mut splits,
-                    x.plus(y).plus(&t).equals(&n).and(&is_smaller(x, y).or(&is_smaller(y, x))),
-                )
+                let has_smaller = is_smaller(x, y).or(&is_smaller(y, x));
+                splits.push(made(x.plus(y).plus(&t).equals(&n).and(&has_smaller)));
+                // No amount taken describes parts that add up to more than the heap.
+                others.push(made(n.less_than(&x.plus(y))));
             }
-            _ => (&mut others, true.into()),
-        };
-        kind.push((
-            reader.rules.for_some_round(index, step.guard.and(&leaves)),
-            step.place.clone(),
-        ));
+            _ => others.push(made(true.into())),
+        }
     }
     let any = |moves: &[(Formula, _)]| Formula::any(moves.iter().map(|(made, _)| made.clone()));
     let is_sample = at_least(heap, SAMPLE).and(&at_least(heap, SAMPLE + 2).negated());
