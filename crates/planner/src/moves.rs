@@ -132,7 +132,11 @@ impl Planner {
             .within(allowance, || self.go_through(position, wanted, usize::MAX))?
         {
             Some(choices) => Ok(choices),
-            None => self.pick_all(position, wanted),
+            None => {
+                // The pause has left no method on record as having answered.
+                self.evaluate(wanted.kind(), position)?;
+                self.pick_all(position, wanted)
+            }
         }
     }
 
