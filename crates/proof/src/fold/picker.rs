@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use winnable_core::{Attempt, Player, Stop};
-use winnable_rules::{Assembler, Datum, LoadedRules, Position, Repeats};
+use winnable_rules::{Assembler, Datum, Position, Repeats};
 
 use super::function::holds;
 use super::local::Strategy;
@@ -27,7 +27,7 @@ pub(super) struct Picker<'a> {
 
 impl Picker<'_> {
     /// In time linear in the length, and that again for each move.
-    pub fn moves(&self, rules: &LoadedRules) -> Attempt<WinningMoves> {
+    pub fn moves(&self) -> Attempt<WinningMoves> {
         let Self { windows, adder, coordinates, .. } = *self;
         let (budget, summary) = (self.space.work.budget(), &adder.summary);
         let (length, folds, period) = (coordinates.len(), summary.folds.len(), summary.period());
@@ -46,6 +46,8 @@ impl Picker<'_> {
         let mut assembler = Assembler::new(&windows.locality, &position.fields, budget)?;
         let (mut before, mut meter) = (Totals::from_elem(0, folds), budget.meter());
         let (mut moves, mut made, mut tried) = (Vec::new(), HashSet::new(), HashSet::new());
+        // The items whose moves an equal item would only repeat.
+        let mut spent = HashSet::new();
         for start in 0..length {
             let class = Class { index: start, length };
             for (index, frame) in
@@ -65,15 +67,17 @@ impl Picker<'_> {
                 let is_good = groups
                     .any(|(it, good)| it.frame == index && holds(&good[start % period], value));
                 let is_tried = is_good && !tried.insert(own);
-                // Where the order is forgotten, equal items give the same moves.
-                if !is_good || (is_tried && !windows.keeps_order() && !rules.names_moves) {
+                if !is_good || spent.contains(own) {
                     continue;
                 }
                 let found = self.of_frame(*frame, class, &others)?;
+                let mut is_spent = !windows.keeps_order();
                 for label in found.moves.iter().map(|it| it.name.as_ref()) {
                     let label = label
                         .ok_or_else(|| Stop::declined("a move's label cannot be worked out"))?;
-                    let is_repeat = match assembler.repeats(label) {
+                    let repeats = assembler.repeats(label);
+                    is_spent &= repeats == Repeats::First;
+                    let is_repeat = match repeats {
                         Repeats::Each => false,
                         Repeats::FirstOfRun => coordinates[..start].ends_with(own),
                         Repeats::First => is_tried,
@@ -92,6 +96,7 @@ impl Picker<'_> {
                         return Ok(WinningMoves { moves, complete: false });
                     }
                 }
+                spent.extend(is_spent.then_some(own));
                 if !found.complete {
                     return Ok(WinningMoves { moves, complete: false });
                 }

@@ -95,7 +95,7 @@ impl Proof for FoldProof {
 
     fn winning_moves(
         &self,
-        rules: &LoadedRules,
+        _: &LoadedRules,
         _: Player,
         fields: &[Datum],
         target: u64,
@@ -118,7 +118,7 @@ impl Proof for FoldProof {
             Play::Local(windows, strategy) => {
                 let adder = &self.valuation.adder;
                 Picker { space, windows, strategy, adder, tuple, coordinates: &items, target, most }
-                    .moves(rules)
+                    .moves()
             }
             Play::AtOnce(game, strategy) => game.winning_moves(space, strategy, &items, most),
         }

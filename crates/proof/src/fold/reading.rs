@@ -202,23 +202,21 @@ impl<'a> Reader<'a> {
     pub fn by_class(&mut self, term: &Automaton) -> Attempt<Vec<Automaton>> {
         let (space, vars) = (self.translator.space, self.vars);
         let [index, length] = [vars.index, vars.length].map(Linear::from);
-        let term = space.and(term, &self.automaton(&index.less_than(&length))?)?;
+        let exists = index.less_than(&length);
         let pairs = [(vars.item, item()), (vars.choice, choice()), (vars.term, TERM)];
-        let differ = set_of(space, &Linear::from(TERM).less_than(&Var::SPARE.into()))?;
         'period: for period in 1..=LONGEST_PERIOD as i128 {
             let mut terms = Vec::new();
             for case in 0..period * period {
                 let is =
                     |form: &Linear, rest: i128| form.offset(-rest).is(Relation::MultipleOf(period));
-                let class =
-                    self.automaton(&is(&length, case / period).and(&is(&index, case % period)))?;
-                let own = without(space, &space.and(&term, &class)?, &[vars.index, vars.length])?;
-                let own = trimmed(space, &renamed(space, &own, &pairs)?)?;
-                let twice = space.and(&own, &renamed(space, &own, &[(TERM, Var::SPARE)])?)?;
-                if meets(space, &twice, &differ)? {
+                let class = is(&length, case / period).and(&is(&index, case % period));
+                let class = self.automaton(&class.and(&exists))?;
+                let own = without(space, &space.and(term, &class)?, &[vars.index, vars.length])?;
+                // Having no term at some places is a difference too.
+                if !space.minus(&space.and(&own, &class)?, term)?.is_empty() {
                     continue 'period;
                 }
-                terms.push(own);
+                terms.push(trimmed(space, &renamed(space, &own, &pairs)?)?);
             }
             return Ok(terms);
         }

@@ -210,6 +210,29 @@ fn folds_mean_what_python_does() {
 }
 
 #[test]
+fn a_slice_at_the_index_is_not_the_whole_tuple() {
+    let mut game = Subject::any_length(STAIRS, 0);
+    let proof = game.by_folds(ValueKind::Outcome, None).unwrap();
+    for slice in ["a[i:i + 1]", "a[:i + 1]"] {
+        let claim = format!("len(a) < 9 or all(len({slice}) == len(a) for i in range(len(a)))");
+        let claim = game.compile(&claim);
+        let found = proof.counterexample(&game.rules, &claim, &Budget::default());
+        assert!(!matches!(found, Ok(None)), "{slice}");
+    }
+}
+
+#[test]
+fn equal_heaps_each_have_their_winning_move() {
+    let source = MISERE_NIM
+        .replace("yield a[:i] + (left,) + a[i + 1:]", "yield a[:i] + a[i + 1:] + (left,)");
+    let game = Subject::any_length(&source, 0);
+    let (proof, fields) =
+        (game.by_folds(ValueKind::Outcome, None).unwrap(), [Datum::Tuple(ints(&[8, 1, 8, 1, 8]))]);
+    let found = proof.winning_moves(&game.rules, Player::First, &fields, 0, 10, &Budget::default());
+    assert_eq!(found.unwrap().moves.len(), 3);
+}
+
+#[test]
 fn a_claim_serves_as_the_candidate() {
     let merges = "def moves(a):\n    for i in range(len(a) - 1):\n        yield a[:i] + (a[i] + a[i + 1],) + a[i + 2:]";
     let mut game = Subject::any_length(merges, 0);

@@ -212,7 +212,10 @@ impl<'a> Reader<'a> {
                             .decline("this loop skips repeats, but does not always note its item");
                     }
                     for mut end in ends {
-                        self.require_restored(&start, &mut end);
+                        // The round of a repeat is never run, so nothing can be required there.
+                        if !is_repeat {
+                            self.require_restored(&start, &mut end);
+                        }
                         self.emit(end.cursor, StmtKind::Break(label));
                         has_changed |=
                             self.allow_repeats(&mut head, (&start, &mut end), &mut seen_sets);

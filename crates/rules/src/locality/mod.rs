@@ -11,6 +11,7 @@
 mod assembly;
 mod derived;
 mod expressions;
+mod hazards;
 mod idioms;
 mod items;
 mod loops;

@@ -156,6 +156,7 @@ impl Reader<'_> {
         if residual.windows(rules)?.iter().any(|window| window.width < least) {
             return refuse(COUNTS_ITEMS, test);
         }
+        let mut read = residual.code_read();
         let short =
             (0..least).flat_map(|short| [true, false].map(|finds| (Length::Exactly(short), finds)));
         for case in short.chain(self.search.map(|_| (self.length, false))) {
@@ -167,7 +168,9 @@ impl Reader<'_> {
                     Length::AtLeast(_) => refuse(READS_OTHERS, self.search),
                 };
             }
+            read.extend(apart.code_read());
         }
+        super::hazards::require_all_run(&rules.program, &read, &residual.code_run())?;
         Ok(residual)
     }
 

@@ -2,6 +2,7 @@
 
 use winnable_core::{Attempt, Stop};
 
+use super::hazards::hazards;
 use super::repeats::RepeatTest;
 use super::value::{Abstract, Arrangement, Local, Segment, Side};
 use super::{Sequence, Window, sharing, tidy};
@@ -262,11 +263,9 @@ impl Residual {
             let (Node::Round(round), mut nodes) = (node, Vec::new()) else { return None };
             self.nodes(round.block, &mut nodes);
             let site = |node: &&Node| if let Node::Yield(site) = node { Some(*site) } else { None };
-            let fails = |node: &&Node| {
-                matches!(node, Node::Require(_) | Node::Plain(Stmt { kind: StmtKind::Fail(_), .. }))
-            };
             let sites: Vec<_> = nodes.iter().filter_map(site).collect();
-            (!sites.is_empty() || nodes.iter().any(fails)).then_some((round, sites))
+            (!sites.is_empty() || !hazards(&self.code(round.block)).is_empty())
+                .then_some((round, sites))
         });
         rounds.collect()
     }
@@ -279,6 +278,24 @@ impl Residual {
                 && !nodes.iter().any(|node| matches!(node, Node::Require(_)))
         };
         self.used_filters().is_empty() && self.rounds().iter().all(holds)
+    }
+
+    /// A block without its moves and its rounds.
+    fn code(&self, block: BlockId) -> Block {
+        self.render(block, None, &|_| StmtKind::Continue(Label(0)))
+    }
+
+    /// All the code that was followed.
+    pub fn code_read(&self) -> Block {
+        let blocks = [0].iter().chain(&self.all_rounds).flat_map(|&block| self.code(block));
+        blocks.chain(self.filters.concat()).collect()
+    }
+
+    /// The code that the derived rules have.
+    pub fn code_run(&self) -> Block {
+        let rounds = self.rounds().into_iter().map(|(round, _)| round.block);
+        let filters = self.used_filters().into_iter().flat_map(|it| self.filters[it].clone());
+        [0].into_iter().chain(rounds).flat_map(|block| self.code(block)).chain(filters).collect()
     }
 
     /// The filters that the items pass through.
@@ -344,10 +361,8 @@ impl Residual {
             let reason = "this depends on where an item is, and the items also change places";
             return Err(Stop::declined(reason).at(wide.place.clone()));
         }
-        let nothing = |_| StmtKind::Continue(Label(0));
-        let inside: Block =
-            self.all_rounds.iter().flat_map(|&round| self.render(round, None, &nothing)).collect();
-        sharing::require_none(&rules.program, &self.render(0, None, &nothing), &inside)?;
+        let inside: Block = self.all_rounds.iter().flat_map(|&round| self.code(round)).collect();
+        sharing::require_none(&rules.program, &self.code(0), &inside)?;
         Ok(windows)
     }
 }

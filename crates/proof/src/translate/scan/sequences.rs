@@ -149,6 +149,11 @@ impl<'a> Translator<'a> {
                 Symbolic::none()
             }
             (Op::Builtin(Slice), _, [start, stop, step]) => {
+                // The round's item would be taken for each item of the slice.
+                let varies = |end: &Case| end.as_linear().is_some() && end.as_constant().is_none();
+                if is_in_round && (varies(start) || varies(stop)) {
+                    return Err(nested());
+                }
                 let Some(slice) = self.slice_of(sequence, start, stop, step) else {
                     return Ok(None);
                 };
