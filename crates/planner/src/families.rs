@@ -22,6 +22,7 @@ const MOST_FAMILIES: usize = 16;
 const STEPS_FOR_A_CHOICE: u64 = 1 << 15;
 /// Many choices of constants must have taken this many steps, before one proof is tried for all.
 const FIRST_ALLOWANCE: u64 = 1 << 24;
+const PROVERS_HAD_A_TURN: u64 = 1 << 20;
 
 /// Cloning shares them.
 #[derive(Clone, Default)]
@@ -36,6 +37,8 @@ struct Shared {
     /// The steps that have gone into proofs ahead of any search, and the last allowance for that.
     spent: u64,
     allowance: u64,
+    /// How many planners in a row have worked for long on their first position, and used no proof.
+    searched: u64,
 }
 
 /// The games that differ only in some int constants.
@@ -150,6 +153,7 @@ impl Families {
         if !is_due && shared.all.iter().all(|family| family.proofs.0.is_empty()) {
             return Ok(());
         }
+        let is_first = shared.allowance == 0;
         let (before, family) = (budget.steps(), shared.family_of(rules));
         if family.names.is_empty()
             || family.share(rules, kind, position, proofs).is_some()
@@ -157,9 +161,9 @@ impl Families {
         {
             return Ok(());
         }
-        let proved = budget.attempt_within(4 * worked, || {
-            family.cover((rules, proofs), kind, position, plan, budget)
-        });
+        let steps = if is_first { 4 * worked } else { worked / 4 };
+        let proved = budget
+            .attempt_within(steps, || family.cover((rules, proofs), kind, position, plan, budget));
         shared.spent += budget.steps() - before;
         match proved {
             Err(Stop::Limit(limit)) => return Err(limit),
@@ -167,6 +171,19 @@ impl Families {
             _ => shared.allowance = worked,
         }
         Ok(())
+    }
+
+    /// Notes how a planner's first position was solved, and in how many steps.
+    pub(crate) fn note_answer(&self, is_proved: bool, steps: u64) {
+        let searched = &mut self.0.borrow_mut().searched;
+        *searched = if is_proved { 0 } else { *searched + u64::from(steps >= PROVERS_HAD_A_TURN) };
+    }
+
+    /// Whether the provers have lately lost to search under other constants. Now and then they get
+    /// another chance.
+    pub(crate) fn does_search_suffice(&self) -> bool {
+        let shared = self.0.borrow();
+        shared.searched >= 2 && !shared.planners.is_multiple_of(16)
     }
 
     /// Whether a game derived from the rules, such as that of one item, has a proof.

@@ -25,6 +25,8 @@ pub(crate) const REVERSED: &str = "search from the last move";
 pub(crate) const FIRST_TURN_BESIDE_SUM: u64 = 1 << 17;
 pub(crate) const LONGEST_BESIDE_SUM: usize = 64;
 pub(crate) const SHARE_OF_SUM: u64 = 8;
+/// A few int fields are what sweeps and provers are best at, and a proof covers more than a sum.
+pub(crate) const FIRST_TURN_BESIDE_FIELDS: u64 = 1 << 25;
 
 /// A box of this many positions is not a tiny question.
 #[cfg(feature = "native")]
@@ -38,7 +40,7 @@ pub(crate) fn all(
     tables: &Rc<Tables>,
 ) -> Vec<Entry> {
     let prover = |technique: Technique| {
-        let proofs = Rc::clone(proofs);
+        let (proofs, families) = (Rc::clone(proofs), families.clone());
         Entry {
             name: technique.name(),
             role: Role::Shortcut,
@@ -46,7 +48,7 @@ pub(crate) fn all(
                 Box::new(Proving::new(technique, &proofs, exhaustive, budget))
             }),
             share: Box::new(move |game, at| {
-                u64::from(technique.suits(game.rules())) * share_of_prover(game, at)
+                u64::from(technique.suits(game.rules())) * share_of_prover(game, at, &families)
             }),
         }
     };
@@ -71,6 +73,7 @@ pub(crate) fn all(
 
 fn for_every_constant(proofs: &SharedProofs, families: &Families) -> Entry {
     let (proofs, families, sizes) = (Rc::clone(proofs), families.clone(), OnceCell::new());
+    let shared = families.clone();
     Entry {
         name: Technique::Formula.name(),
         role: Role::Shortcut,
@@ -84,7 +87,7 @@ fn for_every_constant(proofs: &SharedProofs, families: &Families) -> Entry {
                 return 0;
             };
             let position = &[at.goal.position, constants].concat();
-            share_of_prover(game, &Situation { goal: Goal { position, ..at.goal }, ..*at })
+            share_of_prover(game, &Situation { goal: Goal { position, ..at.goal }, ..*at }, &shared)
         }),
     }
 }
@@ -127,16 +130,28 @@ pub fn compiled_search(strategy: Strategy) -> Entry {
 }
 
 /// A proof is likeliest where an int is large, unless it is a set of bits.
-fn share_of_prover(game: &Subject, at: &Situation) -> u64 {
+fn share_of_prover(game: &Subject, at: &Situation, families: &Families) -> u64 {
     let sizes = || at.goal.position.iter().map(|cell| cell.unsigned_abs() as f64 + 1.0);
     let is_large = sizes().any(|size| size > 1000.0);
-    let is_beyond_search = is_large && sizes().product::<f64>() > 1e10;
+    let volume = sizes().product::<f64>();
+    let is_beyond_search = is_large && volume > 1e10;
     let is_one_large_heap =
         at.goal.kind == ValueKind::Grundy && at.goal.position.first() > Some(&10_000);
     let are_heaps = !game.uses_bit_masks || at.runs_away;
     match at.since_failure {
         _ if !matches!(at.goal.kind, ValueKind::Outcome | ValueKind::Grundy) => 0,
         Some(steps) => u64::from(steps < if is_large { 1 << 32 } else { 1 << 27 }) * FULL_SHARE,
+        None if !at.runs_away && at.searched < 1 << 24 && families.does_search_suffice() => 0,
+        // Such a search may well take a step for every smaller position.
+        None if is_large
+            && at.runs_away
+            && at.searched >= 1 << 22
+            && at.rows() < 1 << 10
+            && !is_beyond_search
+            && at.own < (volume as u64).min(1 << 28) =>
+        {
+            4 * FULL_SHARE
+        }
         None if is_beyond_search && are_heaps => {
             if at.own < 1 << 26 {
                 4 * FULL_SHARE

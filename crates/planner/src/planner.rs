@@ -27,6 +27,8 @@ pub struct Planner {
     pub(crate) families: Families,
     /// Whether the families are yet to be asked for outcomes, and for Grundy values.
     is_unconsulted: [bool; 2],
+    /// The steps that had been taken when it was made, until it has solved a position.
+    first_step: Option<u64>,
     pub(crate) sums: Sums,
     pub(crate) tables: Rc<Tables>,
     /// It is taken while it is in use.
@@ -67,6 +69,7 @@ impl Planner {
             reversed,
             families,
             is_unconsulted: [true; 2],
+            first_step: Some(budget.steps()),
             sums: Sums::default(),
             tables,
             lister: None,
@@ -101,9 +104,14 @@ impl Planner {
         }
         self.tables.race_ahead(&mut self.searcher).map_err(|error| self.explained(error))?;
         let raced = self.race_sum(kind, position).transpose();
-        raced
+        let value = raced
             .unwrap_or_else(|| self.searcher.evaluate(kind, position))
-            .map_err(|error| self.explained(error))
+            .map_err(|error| self.explained(error))?;
+        if let Some(first_step) = self.first_step.take() {
+            let is_proved = self.sums.has_answered || self.is_proved(kind, position);
+            self.families.note_answer(is_proved, self.searcher.budget.steps() - first_step);
+        }
+        Ok(value)
     }
 
     /// The value of a sum of positions. More than one have a Grundy value, whatever is asked.

@@ -196,7 +196,11 @@ pub(super) fn thousands(text: &str) -> Error {
 /// Marks in a line of numbers that may be parts of a number, and digits that a spreadsheet dropped.
 fn refuse_marks(typed: &str, data: &str) -> Result<()> {
     const SPACES_IN_NUMBERS: [char; 3] = ['\u{a0}', '\u{2009}', '\u{202f}'];
-    let mut words = typed.split([' ', '\t', ',', ';', '"']);
+    let has_point = data.contains('.');
+    if typed.is_ascii() && !has_point && !data.contains(',') {
+        return Ok(());
+    }
+    let mut words = if typed.is_ascii() { "" } else { typed }.split([' ', '\t', ',', ';', '"']);
     if let Some(word) = words.find(|word| SPACES_IN_NUMBERS.iter().any(|&it| is_grouped(word, it)))
     {
         return Err(thousands(word));
@@ -213,7 +217,7 @@ fn refuse_marks(typed: &str, data: &str) -> Result<()> {
                 format!("the comma in `{word:.40}` could mark decimals, a row or two items");
             return Err(Error::input(message).with_help(AS_IN_PYTHON));
         }
-        for cell in cells.filter(|cell| cell.contains('.')) {
+        for cell in cells.take_while(|_| has_point).filter(|cell| cell.contains('.')) {
             let exponent = cell.split_once("E+").and_then(|(_, it)| it.parse::<usize>().ok());
             if is_grouped(cell, '.') {
                 return Err(thousands(cell));

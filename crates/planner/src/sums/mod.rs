@@ -1,4 +1,4 @@
-//! Solves a tuple or a string whose parts are independent games, part by part.
+//! Solves a tuple, a string or some int fields whose parts are independent games, part by part.
 //!
 //! If each move changes one part alone, the position is the sum of its parts, and its Grundy value
 //! is the xor of theirs (Sprague 1935, Grundy 1939). The parts are positions of one smaller game,
@@ -6,14 +6,16 @@
 //! position's length.
 
 mod decomposition;
+mod fields;
 mod moves;
 mod rewrites;
 mod runs;
+mod slices;
 
 use foldhash::HashMap;
 use winnable_core::{
-    Activity, Attempt, ErrorKind, Evaluation, Meter, Refusal, Reservation, Result, Role, State,
-    Stop, Trial, ValueKind,
+    Activity, Attempt, Error, ErrorKind, Evaluation, Meter, Refusal, Reservation, Result, Role,
+    State, Stop, Trial, ValueKind,
 };
 use winnable_rules::{Datum, Position, Solver};
 
@@ -22,6 +24,7 @@ use crate::planner::{Planner, Report};
 use crate::proofs::Proofs;
 pub use decomposition::{Cut, Decomposition};
 use decomposition::{Localities, length};
+use fields::Fields;
 pub use runs::Runs;
 
 const NAME: &str = "a sum of independent parts";
@@ -39,6 +42,7 @@ pub(crate) struct Sums {
     localities: Localities,
     /// The one that was used last comes last.
     games: Vec<PartGame>,
+    fields: Fields,
     /// `None` until the method has had a turn.
     state: Option<State>,
     /// Whether it gave the latest value.
@@ -67,7 +71,10 @@ impl Planner {
     /// The Grundy value, by this method alone. Later questions then try it first.
     pub fn evaluate_as_sum(&mut self, position: &Position) -> Attempt<Evaluation> {
         let before = self.searcher.budget.steps();
-        let value = self.part_game(position).and_then(|game| game.value(position));
+        let value = match self.is_sum_of_fields(position) {
+            true => self.sums.fields.value(&self.searcher, position),
+            false => self.part_game(position).and_then(|game| game.value(position)),
+        };
         self.sums.steps += self.searcher.budget.steps() - before;
         self.sums.has_answered = value.is_ok();
         self.sums.state = Some(match &value {
@@ -78,9 +85,10 @@ impl Planner {
         value.map(Evaluation::of_grundy)
     }
 
-    /// Whether the position can be solved as a sum, which it then is.
+    /// Whether the position can be solved as a sum of items, which it then is.
     pub(crate) fn is_sum(&mut self, position: &Position) -> Result<bool> {
-        match self.may_be_sum(position).then(|| self.evaluate_as_sum(position)) {
+        let has_items = self.may_be_sum(position) && !self.is_sum_of_fields(position);
+        match has_items.then(|| self.evaluate_as_sum(position)) {
             Some(Err(Stop::Limit(limit))) => Err(limit),
             value => Ok(matches!(value, Some(Ok(_)))),
         }
@@ -88,7 +96,8 @@ impl Planner {
 
     /// Whether the latest value was found part by part, and if so whether a proof gave some part's.
     pub fn summed(&self) -> Option<bool> {
-        self.sums.games.last().filter(|_| self.sums.has_answered).map(|game| game.is_proved)
+        let Sums { games, fields, has_answered, .. } = &self.sums;
+        has_answered.then(|| games.last().map_or(fields.is_proved, |game| game.is_proved))
     }
 
     /// Gives this method and the others their turns. `None` if the others must go on alone.
@@ -104,10 +113,19 @@ impl Planner {
 
     #[inline]
     pub(crate) fn may_be_sum(&self, position: &Position) -> bool {
+        position.fields.iter().any(|field| length(field).is_some()) && self.is_normal_play()
+            || self.is_sum_of_fields(position)
+    }
+
+    #[inline]
+    fn is_sum_of_fields(&self, position: &Position) -> bool {
+        self.is_normal_play() && self.sums.fields.fit(self.rules(), position)
+    }
+
+    #[inline]
+    fn is_normal_play(&self) -> bool {
         let (rules, form) = (self.rules(), self.rules().form);
-        position.fields.iter().any(|field| length(field).is_some())
-            && rules.result.is_none()
-            && !(form.misere || form.sided || form.scoring || form.again)
+        rules.result.is_none() && !(form.misere || form.sided || form.scoring || form.again)
     }
 
     fn race(&mut self, kind: ValueKind, position: &Position) -> Result<Option<Evaluation>> {
@@ -118,8 +136,12 @@ impl Planner {
         }
         let budget = self.searcher.budget.clone();
         let (mut steps, mut is_searching) = (plan::FIRST_TURN_BESIDE_SUM, is_short(position));
-        let mut sum_goes_first =
-            self.sums.state == Some(State::Answered) || self.families.have_derived_proof();
+        if self.is_sum_of_fields(position) {
+            steps = plan::FIRST_TURN_BESIDE_FIELDS;
+        }
+        let mut sum_goes_first = self.sums.state == Some(State::Answered)
+            || !self.sums.fields.planners.is_empty()
+            || self.families.have_derived_proof();
         loop {
             if !std::mem::take(&mut sum_goes_first) && is_searching {
                 match budget.within(steps, || self.searcher.evaluate(kind, position)) {
@@ -173,7 +195,10 @@ impl Sums {
     /// Its line of the log, and how the values of the parts were found.
     pub fn report(&self) -> (Option<Trial>, Option<Box<Report>>) {
         let game = self.games.last().filter(|_| !matches!(self.state, Some(State::Declined(_))));
-        let remark = game.map(|game| game.decomposition.to_string()).unwrap_or_default();
+        let (remark, planner) = match (game, self.fields.planners.first()) {
+            (Some(game), _) => (game.decomposition.to_string(), game.planner.as_ref().ok()),
+            (None, first) => (first.map_or("", |_| "the fields").into(), first),
+        };
         let trial = self.state.clone().map(|state| Trial {
             name: NAME,
             role: Role::Shortcut,
@@ -181,7 +206,7 @@ impl Sums {
             state,
             activity: Activity { remark, ..Activity::default() },
         });
-        (trial, game.and_then(|game| Some(Box::new(game.planner.as_ref().ok()?.report()))))
+        (trial, planner.map(|planner| Box::new(planner.report())))
     }
 }
 
@@ -219,8 +244,7 @@ impl PartGame {
             }
             // Search meets the same error if it matters, and may do without a Grundy value.
             Err(error) => {
-                let reason = format!("in the game of one part, {}", error.message());
-                let refusal = Refusal { place: error.place().cloned(), ..Refusal::new(reason) };
+                let refusal = refusal(&error);
                 self.planner = Err(refusal.clone());
                 return Err(refusal.into());
             }
@@ -236,6 +260,11 @@ impl PartGame {
         }
         Ok(value)
     }
+}
+
+fn refusal(error: &Error) -> Refusal {
+    let reason = format!("in the game of one part, {}", error.message());
+    Refusal { place: error.place().cloned(), ..Refusal::new(reason) }
 }
 
 /// Whether the other methods have their turns too.

@@ -16,8 +16,47 @@ const LONGEST_LISTED: usize = 1 << 12;
 impl Planner {
     /// The winning moves by this method alone, in the order of the parts.
     pub fn winning_moves_as_sum(&mut self, position: &Position) -> Attempt<Vec<Choice>> {
+        self.pick_by_parts(position, Wanted::Outcome(Outcome::Win), usize::MAX)
+    }
+
+    fn pick_by_parts(
+        &mut self,
+        position: &Position,
+        wanted: Wanted,
+        most: usize,
+    ) -> Attempt<Vec<Choice>> {
+        if self.is_sum_of_fields(position) {
+            return self.sums.fields.pick(&self.searcher, position, (wanted, most));
+        }
         let budget = self.searcher.budget.clone();
-        self.part_game(position)?.pick(position, Wanted::Outcome(Outcome::Win), usize::MAX, &budget)
+        self.part_game(position)?.pick(position, wanted, most, &budget)
+    }
+
+    /// Those moves of a part in this planner's game that do what is wanted of a sum of `parts`
+    /// parts, whose value is `total`.
+    pub(super) fn part_choices(
+        &mut self,
+        part: &Position,
+        (wanted, total): (Wanted, u64),
+        (most, parts): (usize, usize),
+    ) -> Result<Vec<Choice>> {
+        let own = self.grundy(part)?;
+        let target = match wanted {
+            Wanted::Outcome(Outcome::Win) => own ^ total,
+            Wanted::Outcome(_) => return Ok(Vec::from_iter(self.move_at(part, 0)?)),
+            Wanted::Grundy(target) => own ^ total ^ target,
+        };
+        let wanted = Wanted::Grundy(target);
+        if most == 1 {
+            // A move to each lesser value exists, and some part has one that will do.
+            let best = (target < own).then(|| self.best_choice(part, wanted));
+            return Ok(Vec::from_iter(best.transpose()?.flatten()));
+        }
+        let steps = (STEPS_FOR_ALL_PARTS / parts as u64).clamp(1 << 12, STEPS_FOR_A_PART);
+        match self.all_choices(part, wanted, steps) {
+            Err(error) if !error.is_limit() => self.all_choices(part, wanted, STEPS_FOR_A_PART),
+            choices => choices,
+        }
     }
 
     /// At most `most` moves of a position that has just been solved as a sum. They are in the order
@@ -35,9 +74,7 @@ impl Planner {
             is_short.then(|| budget.within(steps, || self.go_through(position, wanted, most)));
         let choices = match listed.transpose()?.flatten() {
             Some(choices) => Ok(choices),
-            None => {
-                self.part_game(position).and_then(|game| game.pick(position, wanted, most, &budget))
-            }
+            None => self.pick_by_parts(position, wanted, most),
         };
         match choices {
             Ok(choices) => Ok(choices),
@@ -74,7 +111,7 @@ impl PartGame {
         for (index, (start, part)) in parts.iter().enumerate() {
             let is_first = !labels.contains_key(&**part);
             if is_first {
-                labels.insert(part, self.labels(part, total, wanted, most)?);
+                labels.insert(part, self.labels(part, total, wanted, (most, parts.len()))?);
             }
             for label in &labels[&**part] {
                 match &self.decomposition.cut {
@@ -112,25 +149,10 @@ impl PartGame {
         part: &Datum,
         total: u64,
         wanted: Wanted,
-        most: usize,
+        (most, parts): (usize, usize),
     ) -> Attempt<Vec<Datum>> {
-        let own = self.grundy(part)?;
-        let (planner, part) =
-            (self.planner.as_mut().map_err(|refusal| refusal.clone())?, alone(part));
-        let target = match wanted {
-            Wanted::Outcome(Outcome::Win) => Some(own ^ total),
-            Wanted::Outcome(_) => None,
-            Wanted::Grundy(target) => Some(own ^ total ^ target),
-        };
-        let choices = match target {
-            None => planner.move_at(&part, 0)?.into_iter().collect(),
-            // A move to each lesser value exists, and some part has one that will do.
-            Some(target) if most == 1 && target >= own => Vec::new(),
-            Some(target) if most == 1 => {
-                planner.best_choice(&part, Wanted::Grundy(target))?.into_iter().collect()
-            }
-            Some(target) => planner.all_choices(&part, Wanted::Grundy(target), STEPS_FOR_A_PART)?,
-        };
+        let planner = self.planner.as_mut().map_err(|refusal| refusal.clone())?;
+        let choices = planner.part_choices(&alone(part), (wanted, total), (most, parts))?;
         Ok(choices
             .into_iter()
             .map(|choice| choice.name.expect("a part's moves are named"))
@@ -138,5 +160,6 @@ impl PartGame {
     }
 }
 
-/// How long the moves of a proved part are gone through.
+/// How long the moves of a proved part are gone through, and about how long those of all parts are.
 const STEPS_FOR_A_PART: u64 = 1 << 18;
+const STEPS_FOR_ALL_PARTS: u64 = 1 << 22;

@@ -2,6 +2,7 @@
 
 mod constants;
 mod divisors;
+mod fields;
 mod indexes;
 mod lattices;
 #[cfg(feature = "native")]
@@ -11,6 +12,7 @@ mod order;
 #[path = "../../../rules/tests/language/programs.rs"]
 mod programs;
 mod shapes;
+mod shares;
 mod sums;
 
 use winnable_core::{Budget, Limits, Player, Result, Source};
