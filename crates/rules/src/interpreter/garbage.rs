@@ -40,7 +40,9 @@ impl Machine {
         iterators.sweep(older, &in_use);
         iterators.each_value(&mut |value| *value = survivors.moved(*value));
         self.each_root(cursors, &mut |root| *root = survivors.moved(*root));
-        self.garbage_allowance = FEWEST_CELLS.max(self.heap.top + (self.heap.top - base.cells) / 2);
+        // The next append to a long list must not bring on the next collection.
+        let room = (self.heap.top - base.cells) / 2 + 2 * survivors.cramped;
+        self.garbage_allowance = FEWEST_CELLS.max(self.heap.top + room);
         Ok(())
     }
 

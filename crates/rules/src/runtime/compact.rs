@@ -41,6 +41,8 @@ pub(crate) struct Survivors {
     /// In order and apart, each with its new start.
     runs: Vec<(Run, usize)>,
     end: usize,
+    /// The items of the lists that gave up spare cells, and so must move in order to grow.
+    pub cramped: usize,
     has_iterator: bool,
     _reservation: Reservation,
 }
@@ -90,7 +92,7 @@ impl Heap {
     ) -> Result<Survivors> {
         let mut reservation = self.reservation("the search for values that are still in use");
         let (mut runs, mut seen, mut has_iterator) = (Vec::new(), HashSet::default(), false);
-        let mut old = old.iter();
+        let (mut old, mut cramped) = (old.iter(), 0);
         // While an old container is looked at, so are the runs in its header.
         let mut forced = Vec::new();
         loop {
@@ -110,7 +112,7 @@ impl Heap {
             else {
                 continue;
             };
-            self.prepare_header(value, base, freezes);
+            cramped += self.prepare_header(value, base, freezes);
             let points = |item: &Value| item.tag == Tag::Iterator || cells_of(*item).is_some();
             let is_flat = matches!(value.tag, Tag::Big | Tag::Str | Tag::Bytes)
                 || (cells.len <= SHORT && !self.items(cells).any(|item| points(&item)));
@@ -141,16 +143,19 @@ impl Heap {
             *new = run.start.min(end);
             end = end.max(*new + run.len);
         }
-        Ok(Survivors { base, runs, end, has_iterator, _reservation: reservation })
+        Ok(Survivors { base, runs, end, cramped, has_iterator, _reservation: reservation })
     }
 
-    /// Makes a list's header show its items as a tuple, and give up spare cells that may go.
-    fn prepare_header(&mut self, value: Value, base: usize, freezes: bool) {
-        let header = value.word as usize;
+    /// Makes a list's header show its items as a tuple, and give up spare cells that may go. If any
+    /// went, it returns the list's length.
+    fn prepare_header(&mut self, value: Value, base: usize, freezes: bool) -> usize {
+        let (header, mut cramped) = (value.word as usize, 0);
         if matches!(value.tag, Tag::List | Tag::Deque) {
             let items = self.contents(value);
             self.tags[header] = Tag::Tuple;
             if items.start + self.words[header + 1] as usize > base {
+                let is_roomy = self.words[header + 1] > items.len as i64;
+                cramped = usize::from(is_roomy) * items.len;
                 self.words[header + 1] = items.len as i64;
                 if value.tag == Tag::Deque {
                     self.words[header + deque::SPARE] = 0;
@@ -171,6 +176,7 @@ impl Heap {
         {
             self.tags[header + 1] = Self::FROZEN;
         }
+        cramped
     }
 
     /// Frees the cells from `base` up that neither the roots nor an older container reach. The

@@ -100,3 +100,10 @@ fn the_top_level_frees_what_it_no_longer_uses() {
         .unwrap();
     assert_eq!(moves, [Datum::Int(3999 * 3999)]);
 }
+
+#[test]
+fn a_long_list_is_not_collected_at_every_append() {
+    let source = "E = [(i, i + 1) for i in range(400_000)]\ndef moves(n):\n    yield len(E)";
+    let budget = winnable_core::Budget::default();
+    assert!(budget.within(1 << 26, || crate::load(source, &budget)).unwrap().is_some());
+}
