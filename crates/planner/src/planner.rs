@@ -89,7 +89,7 @@ impl Planner {
     /// It is an error to ask for a kind of value that the game does not have.
     #[inline]
     pub fn evaluate(&mut self, kind: ValueKind, position: &Position) -> Result<Evaluation> {
-        if self.is_unconsulted.get_mut(kind as usize).is_some_and(std::mem::take) {
+        if self.is_unconsulted.get(kind as usize) == Some(&true) {
             let Searcher { rules, budget, .. } = &self.searcher;
             self.families.consult(
                 (rules, &self.proofs),
@@ -97,6 +97,8 @@ impl Planner {
                 plan::exhaustive,
                 budget,
             )?;
+            // Only now, or a try that was paused would be left for every later planner to repeat.
+            self.is_unconsulted[kind as usize] = false;
         }
         self.sums.has_answered = false;
         if let Some((_, proved)) = self.proofs.borrow().covering(kind, position) {

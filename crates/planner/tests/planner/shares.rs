@@ -27,11 +27,16 @@ fn provers_that_keep_losing_to_search_are_passed_over() {
                   def moves(p):\n for k in range(2, 10): yield p * k";
     let (parsed, budget) = (ParsedRules::parse(Source::new("rules.py", source)), Budget::default());
     let mut queries = Queries::new(&parsed.unwrap(), Backend::Auto, &budget);
-    for goal in (0..8).map(|index| 3_000_000_000 + index) {
+    let mut pauses = 0;
+    for goal in (0..10).map(|index| 3_000_000_000 + index) {
         let constants = Constants::new(vec![("N".into(), Datum::Int(goal))]);
-        let wins = queries.ask(Asked::Wins, &constants, Player::First, &[Datum::Int(1)]);
-        assert_eq!(wins, Ok(Datum::Bool(true)));
+        // A script pauses a long question once, to write out what it has printed.
+        let mut ask = || queries.ask(Asked::Wins, &constants, Player::First, &[Datum::Int(1)]);
+        let early = budget.within(1 << 24, &mut ask).unwrap();
+        pauses += usize::from(early.is_none());
+        assert_eq!(early.map_or_else(ask, Ok), Ok(Datum::Bool(true)));
     }
+    assert!(pauses <= 2, "{pauses} questions were long");
     let trials = queries.report().unwrap().trials;
     assert!(trials.iter().all(|trial| !trial.name.contains("proof")), "{trials:?}");
 }
