@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use winnable_export::Asked;
+
 use crate::claims::{Conjecture, Shortcuts};
 use crate::{Error, Limits, Question, Result, Rules};
 
@@ -69,7 +71,13 @@ impl Rules {
         let with = |found: Shortcuts| -> Result<Export> {
             let program = winnable_export::export(&self.parsed, language, &found.knowledge)?;
             let searches = program.searches && !found.are_complete;
-            Ok(Export { source: program.source, searches, conjecture: found.conjecture })
+            let tries_moves = questions.calls.iter().any(|it| it.asked == Asked::WinningMoves);
+            Ok(Export {
+                source: program.source,
+                searches,
+                tries_moves,
+                conjecture: found.conjecture,
+            })
         };
         // A shortcut may not fit in the size that judges take, or in the types of C++.
         with(found).or_else(|_| with(Shortcuts::default()))
@@ -81,6 +89,7 @@ impl Rules {
 pub struct Export {
     source: String,
     searches: bool,
+    tries_moves: bool,
     conjecture: Option<Conjecture>,
 }
 
@@ -102,7 +111,9 @@ impl Export {
         let guess = self.conjecture.iter().map(|Conjecture { claim, region }| {
             format!("the program relies on {claim}, which is only checked, on {region}")
         });
-        self.searches.then(|| search.to_owned()).into_iter().chain(guess).collect()
+        let moves = "`winning_moves` tries every move, which may be too slow where there are many";
+        let slow = self.searches.then_some(search).or(self.tries_moves.then_some(moves));
+        slow.map(String::from).into_iter().chain(guess).collect()
     }
 }
 

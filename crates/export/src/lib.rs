@@ -30,7 +30,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub fn questions(rules: &ParsedRules) -> Result<Questions> {
     stacker::grow(STACK_BYTES, || {
         let knowledge = Knowledge::default();
-        let module = outline::Module::parse(rules, &knowledge)?;
+        let module = outline::Module::parse(rules, &knowledge, false)?;
         let outline = Outline::new(rules, &module, &knowledge)?;
         let (fields, constants) = cpp::types(&outline);
         Ok(Questions { calls: outline.questions.clone(), fields, constants })
@@ -39,14 +39,16 @@ pub fn questions(rules: &ParsedRules) -> Result<Questions> {
 
 /// The whole program. What cannot be exported is an error at its line.
 pub fn export(rules: &ParsedRules, language: Language, knowledge: &Knowledge) -> Result<Program> {
-    let program = stacker::grow(STACK_BYTES, || {
-        let module = outline::Module::parse(rules, knowledge)?;
+    let write = |with_indexes| {
+        let module = outline::Module::parse(rules, knowledge, with_indexes)?;
         let outline = Outline::new(rules, &module, knowledge)?;
         match language {
             Language::Cpp => cpp::program(&outline),
             Language::Python => python::program(&outline),
         }
-    })?;
+    };
+    // An index may not fit in the types of C++, and an error must point at the file's own text.
+    let program = stacker::grow(STACK_BYTES, || write(true).or_else(|_| write(false)))?;
     if program.source.len() > MAX_PROGRAM_BYTES {
         let size = program.source.len().div_ceil(1024);
         return Err(Error::input(format!(

@@ -76,6 +76,11 @@ pub(crate) fn pieces<'t>(text: &'t str, comment: &str) -> Vec<(&'t str, bool)> {
     pieces
 }
 
+/// The comment that opens a part of the program, after a blank line.
+pub(crate) fn section(mark: &str, title: &str) -> String {
+    format!("\n{mark} ==== {title} ====\n")
+}
+
 /// Comment lines that hold any text. None can end early, or swallow the line after it.
 pub(crate) fn comment(mark: &str, text: &str) -> String {
     let line = |line: &str| {

@@ -231,6 +231,7 @@ impl<'a> Translator<'a> {
             && is_single
             && is_unchanged
             && variable.placement == Placement::Global
+            && !variable.may_lack_value
             && instance == own
             && self.frame.scopes.len() == 1
             && !self.declared_global.contains(name);

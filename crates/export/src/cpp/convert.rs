@@ -7,6 +7,7 @@ use super::code::{Code, Level, Storage, bracketed};
 use super::frame::{Effects, closes_at_end};
 use super::iterate::Arg;
 use super::types::{Clash, Kind, Slot, Type};
+use crate::template::is_word;
 
 impl<'a> Translator<'a> {
     pub(super) fn clash(&self, clash: Clash) -> Error {
@@ -180,7 +181,10 @@ impl<'a> Translator<'a> {
 
     /// Evaluates it for its effects and errors alone.
     pub(super) fn discard(&mut self, code: Code) {
-        if !code.is_simple && code.storage != Storage::Constant {
+        // Brackets are written only where the item is known to be there.
+        let item = code.text.strip_suffix(']').and_then(|it| it.split_once('['));
+        let is_item = item.is_some_and(|(row, at)| row.chars().chain(at.chars()).all(is_word));
+        if !code.is_simple && !is_item && code.storage != Storage::Constant {
             let is_call = code.level == Level::Atom && code.text.ends_with(')');
             let starts_with_type = code.text.starts_with(&self.types.spell(&code.ty));
             let cast = if is_call && !starts_with_type { "" } else { "(void)" };

@@ -12,7 +12,7 @@ use super::names::Global;
 use super::types::{Slot, Type};
 use super::{SOLVER, Translator, names_in};
 use crate::Shortcut;
-use crate::template::fill;
+use crate::template::{fill, section};
 
 /// A box of more dimensions is seldom full enough for an array.
 const MAX_DENSE_WIDTH: usize = 8;
@@ -33,10 +33,11 @@ impl<'a> Translator<'a> {
             ("known_grundy", "knows_grundy", Self::known_grundy),
             ("known_outcome", "knows_outcome", Self::known_outcome),
         ];
-        let mut glue = Glue::new();
+        let (mut glue, mut title) = (Glue::new(), Some(section("//", "The formula")));
         for (name, _, write) in
             parts.into_iter().filter(|it| self.outline.needs(it.1) == Some(true))
         {
+            self.functions.extend(title.take_if(|_| name.starts_with("known_")));
             let lines = self.in_glue(write);
             glue.push((
                 name,

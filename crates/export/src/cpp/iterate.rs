@@ -143,6 +143,14 @@ impl<'a> Translator<'a> {
                 .refusal("an iterator that is kept, and that reads input or changes something,")
                 .with_help("make it a list, with `list(…)`, or use `--lang python`"));
         }
+        // Each group is emptied when the next one is made.
+        if self.types.has_iterators(&self.types.item(&items.ty))
+            && self.outline.rules.source.text().contains("groupby")
+        {
+            return Err(self
+                .refusal("an iterator of groups that is kept")
+                .with_help("loop over `groupby(…)` at once, or use `--lang python`"));
+        }
         self.frame.lines.extend(effects.takes_lines.then(|| "input_is_taken = true;".into()));
         // Only a `map` of a named function reads no variable after it is made.
         let is_late = (path.as_deref() != Some("map") || has_lambda(expr)).then_some(u32::MAX - 1);

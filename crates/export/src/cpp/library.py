@@ -98,7 +98,10 @@ def itertools_groupby(items):
     first = 0
     for i in range(1, len(row) + 1):
         if i == len(row) or row[i] != row[first]:
-            yield row[first], iter(row[first:i])
+            group = iter(row[first:i])
+            yield row[first], group
+            for _ in group:
+                pass
             first = i
 
 def counter_most_common(counts, n=None):

@@ -35,7 +35,7 @@ use winnable_rules::syntax::{Node, Stmt};
 
 use crate::outline::Outline;
 use crate::outline::names::{Names as NameSet, free_names};
-use crate::template::{Template, comment, pieces};
+use crate::template::{Template, comment, pieces, section};
 use crate::{FieldType, Program};
 use frame::Frame;
 use function::{Instance, World};
@@ -91,6 +91,8 @@ struct Translator<'a> {
     globals: BTreeMap<(usize, usize), Option<String>>,
     /// The statements that empty the caches which depend on constants.
     cache_resets: Vec<String>,
+    /// For the first constant of each question, a statement throughout which none of them changes.
+    steady: HashMap<Span, Option<Span>>,
 }
 
 pub(crate) fn program(outline: &Outline) -> Result<Program> {
@@ -103,7 +105,8 @@ pub(crate) fn program(outline: &Outline) -> Result<Program> {
     let body = translator.pass();
     let docstring = outline.docstring().map(|text| format!("\n\n{text}")).unwrap_or_default();
     let heading = comment("//", &(outline.heading() + &docstring));
-    let source = format!("{heading}{}\n{body}", runtime_for(&body));
+    let support = section("//", "Support code: Python's ints, containers, input and output");
+    let source = format!("{heading}{support}{}\n{body}", runtime_for(&body));
     Ok(Program { source, searches: outline.solvers.searches() })
 }
 
@@ -128,6 +131,16 @@ pub(crate) fn types(outline: &Outline) -> (Vec<FieldType>, Vec<(String, FieldTyp
         (0..outline.rules.fields.len()).map(|index| of(Slot::Field(index))).collect(),
         given.map(|(index, (name, _))| (name.clone(), of(Slot::Given(index)))).collect(),
     )
+}
+
+/// The questions that pass large constants again and again unchanged: the value of one constant, and
+/// the statement throughout which that is so. Only the types tell what a change can reach.
+pub(crate) fn steady_questions(outline: &Outline) -> HashMap<Span, Span> {
+    let mut translator = Translator::new(outline);
+    if outline.given.is_empty() || translator.infer().is_err() {
+        return HashMap::new();
+    }
+    translator.steady.into_iter().filter_map(|(value, within)| Some((value, within?))).collect()
 }
 
 fn names_in(text: &str) -> BTreeSet<String> {
@@ -191,6 +204,7 @@ impl<'a> Translator<'a> {
             functions: Vec::new(),
             globals: BTreeMap::new(),
             cache_resets: Vec::new(),
+            steady: HashMap::new(),
         }
     }
 
@@ -220,6 +234,7 @@ impl<'a> Translator<'a> {
         self.errors.clear();
         self.globals.clear();
         self.cache_resets.clear();
+        self.steady.clear();
         let mut set_up = self.top_level(ONCE);
         let derive = self.top_level(FOR_RULES);
         if self.outline.main_reads_constants() {
@@ -251,8 +266,13 @@ impl<'a> Translator<'a> {
             }
             false => format!("program::{main}"),
         };
+        let solver = match solver.is_empty() {
+            true => solver,
+            false => section("//", self.outline.solver_title()) + &solver,
+        };
+        let [of_rules, of_main] = ["The rules", "Input and output"].map(|it| section("//", it));
         format!(
-            "namespace program {{\n{types}{globals}{rules}{solver}{constants}{run}{scripts}\n\
+            "namespace program {{\n{of_rules}{types}{globals}{rules}{solver}{constants}{of_main}{run}{scripts}\n\
             }}  // namespace program\n\nint main() {{\n{call}    {start}\n}}\n"
         )
     }
@@ -277,6 +297,7 @@ impl<'a> Translator<'a> {
             let qualifier = if value.is_some() { "const " } else { "" };
             let line = frame::declaration(&spelled, &name, &ty, value.as_deref());
             text += &format!("{qualifier}{line}\n");
+            text.extend(self.global_flag(instance, index).map(|flag| format!("bool {flag};\n")));
         }
         if text.is_empty() { text } else { format!("\n{text}") }
     }
@@ -286,6 +307,14 @@ impl<'a> Translator<'a> {
         debug_assert!(variable.placement == Placement::Global);
         let prefix = if instance == FOR_MAIN { "default_" } else { "" };
         self.names.global(Global::Variable(instance, index), &format!("{prefix}{}", variable.name))
+    }
+
+    /// The bool that says whether a global has a value, if it may be read before that.
+    fn global_flag(&mut self, instance: usize, index: usize) -> Option<String> {
+        self.instances[instance].scope.variables[index].may_lack_value.then(|| {
+            let wanted = format!("has_{}", self.global_name(instance, index));
+            self.names.global(Global::Flag(instance, index), &wanted)
+        })
     }
 
     /// Keeps an error for the end of the pass, so that the rest can still be learnt from.

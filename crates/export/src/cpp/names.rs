@@ -19,6 +19,8 @@ const FOUND_BY_ARGUMENT: &str = "accumulate addressof advance all_of any_of appl
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Global {
     Variable(usize, usize),
+    /// Whether that variable has a value.
+    Flag(usize, usize),
     Function(usize),
     /// Something that a function or a constant needs besides itself.
     Extra(&'static str, usize),

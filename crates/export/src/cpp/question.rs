@@ -286,7 +286,12 @@ impl<'a> Translator<'a> {
         };
         let is_pure = self.frame.effects == before && !passed.iter().any(is_bound);
         self.effect(Effects { sets_constants: true, ..Effects::default() }, true);
-        match self.steady_throughout(first_read).filter(|_| is_large && is_pure) {
+        let steady = self.steady_throughout(first_read).filter(|_| is_large && is_pure);
+        if let Some((_, Arg::Expr(value))) = passed.first() {
+            let within = steady.map(|statement| self.frame.statements[statement].span);
+            self.steady.entry(value.span).or_insert(within).take_if(|it| Some(*it) != within);
+        }
+        match steady {
             Some(statement) => self.once_in(statement, lines),
             None if lines.len() == 1 => self.frame.lines.extend(lines),
             None => self.braces("", lines),

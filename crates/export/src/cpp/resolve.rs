@@ -223,7 +223,12 @@ impl<'a> Translator<'a> {
     pub(super) fn local(&mut self, instance: usize, index: usize) -> Result<Local> {
         if self.instances[instance].scope.variables[index].placement == Placement::Global {
             self.globals.entry((instance, index)).or_default();
-            return Ok(Local { name: self.global_name(instance, index), ..Local::default() });
+            let (name, flag) =
+                (self.global_name(instance, index), self.global_flag(instance, index));
+            let reset =
+                flag.as_ref().filter(|_| instance == FOR_RULES).map(|it| format!("{it} = false;"));
+            self.cache_resets.extend(reset.filter(|it| !self.cache_resets.contains(it)));
+            return Ok(Local { name, flag, stale_from: None });
         } else if let Some(local) = self.frame.locals.get(&(instance, index)) {
             return Ok(local.clone());
         }
@@ -247,6 +252,14 @@ impl<'a> Translator<'a> {
         let assignments = scope.assignments.get(&variable.name).map_or(&[][..], Vec::as_slice);
         let (is_own, is_global) =
             (instance == self.frame.instance, variable.placement == Placement::Global);
+        if variable.may_lack_value && !is_global {
+            let name = &variable.name;
+            return Err(self
+                .refusal(&format!(
+                    "`{name}`, which an inner function shares and which may have no value yet,"
+                ))
+                .with_help(format!("give `{name}` a value at the start, or use `--lang python`")));
+        }
         let open = self.frame.statements.last().filter(|open| open.is_for);
         let is_assigned_in_loop = open.is_some_and(|it| {
             assignments.iter().any(|at| (it.span.start..it.span.end).contains(at))
@@ -263,7 +276,7 @@ impl<'a> Translator<'a> {
             _ if is_set_once || is_global && !is_own => Storage::Fixed,
             _ => Storage::Steady,
         };
-        let text = match local.flag.filter(|_| scope.doubtful.contains(&key)) {
+        let text = match local.flag.filter(|_| is_global || scope.doubtful.contains(&key)) {
             Some(flag) => format!("assigned({flag}, {})", local.name),
             None => local.name,
         };

@@ -34,6 +34,8 @@ pub(super) struct Variable {
     pub is_captured: bool,
     /// Whether some use may come before any assignment.
     pub is_checked: bool,
+    /// The same for one that is captured.
+    pub may_lack_value: bool,
     /// The end of the last statement that may use it.
     pub reach: u32,
 }
@@ -105,17 +107,24 @@ struct Search<'a, 't> {
     heads: HashMap<usize, Reaching>,
     /// What may reach the handler of each open `try`.
     tries: Vec<Reaching>,
+    /// How many of the first assignments only stand for those under `global` in functions.
+    stand_ins: usize,
+    /// The names that may have no value where they are read, here or by a function.
+    unsure: Names,
+    /// What each inner function takes from outside it.
+    inner_reads: HashMap<String, Names>,
 }
 
 impl<'a> Scope<'a> {
     pub fn of_function(def: &'a Def) -> Self {
         let body: Vec<_> = def.body.iter().collect();
         let mut search = Search::new(&body, &def.parameters);
-        let functions = |statement: &&Stmt| matches!(statement.kind, StmtKind::Def(_));
         Node::walk_all(&def.body, &mut |node| {
             if let Node::Stmt(statement) = node {
-                if functions(&statement) {
+                if let StmtKind::Def(inner) = &statement.kind {
                     search.shared.extend(free_names(node));
+                    let reads = search.inner_reads.entry(inner.name.text.clone()).or_default();
+                    reads.extend(free_names(node));
                 } else if let StmtKind::Nonlocal(name) = &statement.kind {
                     search.shared.insert(name.text.clone());
                     search.scope.unsteady.insert(name.text.clone());
@@ -144,8 +153,10 @@ impl<'a> Scope<'a> {
             search.scope.unsteady.insert(name.clone());
             search.assign(name, address(name), Span::default(), false);
         }
+        search.stand_ins = assigned.len();
         search.block(0, body.iter().copied());
         search.expose(&search.shared.clone());
+        search.doubt(search.shared.clone());
         search.finish(body, &[])
     }
 }
@@ -187,6 +198,25 @@ impl<'a> Search<'a, '_> {
         }
     }
 
+    fn doubt(&mut self, names: Names) {
+        for name in names {
+            if self.reaching(&name).iter().any(|&it| it == UNASSIGNED || it < self.stand_ins) {
+                self.unsure.insert(name);
+            }
+        }
+    }
+
+    /// A name, and all that it may read if it is an inner function.
+    fn reach(&self, name: &str) -> Names {
+        let (mut found, mut waiting) = (Names::new(), vec![name.to_owned()]);
+        while let Some(name) = waiting.pop() {
+            if found.insert(name.clone()) {
+                waiting.extend(self.inner_reads.get(&name).into_iter().flatten().cloned());
+            }
+        }
+        found
+    }
+
     fn assign(&mut self, name: &str, key: usize, span: Span, can_declare: bool) {
         if !self.scope.names.contains(name) {
             return;
@@ -210,6 +240,7 @@ impl<'a> Search<'a, '_> {
     }
 
     fn read(&mut self, name: &str, key: usize) {
+        self.doubt(self.reach(name));
         let mut reaching = self.reaching(name);
         let is_doubtful = reaching.remove(&UNASSIGNED) && !self.seen.contains_key(name);
         reaching.extend(self.seen.get(name).filter(|_| self.top.is_none()));
@@ -268,6 +299,7 @@ impl<'a> Search<'a, '_> {
             self.path.push(Step { block, index: index + 1, statement: Some(statement) });
             let called = self.called(statement);
             self.expose(&called);
+            self.doubt(called.clone());
             self.statement(statement);
             if matches!(statement.kind, StmtKind::For { .. }) {
                 self.expose(&called);
@@ -393,6 +425,7 @@ impl<'a> Search<'a, '_> {
                 is_read: is_captured || all.iter().any(|it| it.is_read),
                 is_captured,
                 is_checked,
+                may_lack_value: is_captured && self.unsure.contains(&name),
                 reach: u32::MAX,
                 name: name.clone(),
                 ..Variable::default()

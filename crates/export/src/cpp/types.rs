@@ -405,6 +405,10 @@ impl Types {
             || self.inside(ty).iter().any(|it| self.has_containers(it))
     }
 
+    pub fn has_iterators(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Iterator(_)) || self.inside(ty).iter().any(|it| self.has_iterators(it))
+    }
+
     /// Any other container behaves as a value.
     pub fn is_shared(&self, ty: &Type) -> bool {
         let Type::Container(_, cell) = ty else { return false };

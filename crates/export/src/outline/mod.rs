@@ -1,5 +1,6 @@
 //! What both languages need to know of a file: its questions, its kind of game, and its top level.
 
+mod indexes;
 pub(crate) mod names;
 mod top_level;
 
@@ -14,33 +15,48 @@ use winnable_rules::syntax::{
 use winnable_rules::{Datum, ParsedRules};
 
 use crate::{Asked, Knowledge, Question, Shortcut};
+use indexes::Index;
 use names::{Names, bound_by, each_free};
 pub(crate) use top_level::{Line, TopLevel};
 
 /// The library's functions that C++ gets by translation.
 const LIBRARY: &str = include_str!("../cpp/library.py");
 
-/// The file, then its shortcuts, then the library, as one text.
+/// The file, then its shortcuts and indexes, then the library, as one text.
 pub(crate) struct Module {
     source: Source,
     statements: Vec<Stmt>,
     shortcuts: Vec<Range<u32>>,
+    indexes: Vec<Index>,
     library_start: u32,
 }
 
 impl Module {
-    pub fn parse(rules: &ParsedRules, knowledge: &Knowledge) -> Result<Self> {
+    pub fn parse(rules: &ParsedRules, knowledge: &Knowledge, with_indexes: bool) -> Result<Self> {
         let (mut text, mut shortcuts) = (format!("{}\n\n", rules.source.text()), Vec::new());
         for shortcut in knowledge.outcome.iter().chain(&knowledge.grundy) {
             let start = text.len() as u32;
             text = text + &shortcut.source + "\n\n";
             shortcuts.push(start..text.len() as u32);
         }
+        let indexes = match with_indexes {
+            true => indexes::find(&syntax::parse(&rules.source)?, &text),
+            false => Vec::new(),
+        };
+        text.extend(indexes.iter().map(|index| format!("{}\n\n", index.source)));
+        // These are parsed as statements, and then moved into their loops.
+        let rows_start = text.len() as u32;
+        text.extend(indexes.iter().map(|index| format!("{}\n\n", index.rows)));
         let library_start = text.len() as u32;
         let source = Source::new(rules.source.name(), &(text + LIBRARY));
         let mut statements = syntax::parse(&source)?;
         statements.retain(|it| !matches!(&it.kind, StmtKind::Eval(call) if runs_main(call)));
-        Ok(Self { statements, source, shortcuts, library_start })
+        let first = statements.partition_point(|it| it.span.start < rows_start);
+        let rows: Vec<_> = statements.drain(first..first + indexes.len()).collect();
+        for (index, rows) in indexes.iter().zip(&rows) {
+            indexes::redirect(&mut statements, index.place, rows.expressions()[0]);
+        }
+        Ok(Self { statements, source, shortcuts, indexes, library_start })
     }
 }
 
@@ -56,6 +72,7 @@ pub(crate) struct Outline<'a> {
     pub knowledge: &'a Knowledge,
     /// Each shortcut, with the bytes of its source.
     pub shortcuts: Vec<(&'a Shortcut, Range<u32>)>,
+    pub indexes: &'a [Index],
     pub statements: &'a [Stmt],
     pub library: &'a [Stmt],
     pub top: TopLevel<'a>,
@@ -136,6 +153,7 @@ impl<'a> Outline<'a> {
             source: &module.source,
             knowledge,
             shortcuts: shortcuts.zip(module.shortcuts.iter().cloned()).collect(),
+            indexes: &module.indexes,
             statements,
             library,
             top: TopLevel::new(statements),
@@ -443,6 +461,15 @@ impl<'a> Outline<'a> {
             + &statements.collect::<String>()
     }
 
+    /// What the solver's part of the program is for.
+    pub fn solver_title(&self) -> &'static str {
+        match (self.shortcuts.is_empty(), self.solvers.searches()) {
+            (_, false) => "The answers to questions",
+            (true, true) => "Search",
+            (false, true) => "Search, for what the formula leaves out",
+        }
+    }
+
     /// The file's docstring, without its quotes.
     pub fn docstring(&self) -> Option<&'a str> {
         let first = self.top.statements.first()?.statement.span.start as usize;
@@ -472,7 +499,20 @@ impl<'a> Outline<'a> {
 
 pub(crate) fn claim(shortcut: &Shortcut) -> String {
     let status = if shortcut.is_proved { "Proved" } else { "Checked, but not proved" };
-    format!("{status}: {}", shortcut.statement)
+    let text = format!("{status}: {}", shortcut.statement);
+    Vec::from_iter(text.lines().flat_map(wrapped)).join("\n")
+}
+
+/// Lines that fit in 100 columns as comments, unless one word is too long.
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.len() + word.len() < 97) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 fn is_argument(call: &Call, name: &Expr) -> bool {

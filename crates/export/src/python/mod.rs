@@ -11,9 +11,9 @@ use winnable_core::{Error, Result};
 use winnable_rules::ir::{BinaryOp, Span};
 use winnable_rules::syntax::{self, Expr, ExprKind, Node, Stmt, StmtKind};
 
-use crate::Program;
 use crate::outline::{Line, Outline, asked, claim, is_built_in};
-use crate::template::{Template, comment, pieces, words};
+use crate::template::{Template, comment, pieces, section, words};
+use crate::{Program, cpp};
 
 const PRELUDE: Template = Template { text: include_str!("prelude.py"), mark: "#@" };
 const SOLVER: Template = Template { text: include_str!("solver.py"), mark: "#@" };
@@ -34,6 +34,8 @@ struct Writer<'a> {
     supplies: BTreeSet<&'static str>,
     /// The questions that shortcuts ask.
     inner_questions: BTreeSet<&'a str>,
+    /// How many questions are told when their constants cannot have changed.
+    steady_questions: usize,
 }
 
 pub(crate) fn program<'a>(outline: &'a Outline<'a>) -> Result<Program> {
@@ -45,6 +47,7 @@ pub(crate) fn program<'a>(outline: &'a Outline<'a>) -> Result<Program> {
         hidden: RefCell::default(),
         supplies: BTreeSet::new(),
         inner_questions: BTreeSet::new(),
+        steady_questions: 0,
     };
     writer.edit()?;
     let own = writer.own_text();
@@ -52,7 +55,9 @@ pub(crate) fn program<'a>(outline: &'a Outline<'a>) -> Result<Program> {
     let prelude = writer.prelude(&own);
     let docstring = outline.docstring().map(|text| format!("\n\n{text}")).unwrap_or_default();
     let heading = comment("#", &(outline.heading() + &docstring));
-    let source = format!("{heading}{prelude}\n\n{}\n{solver}", own.trim());
+    let [support, rules] =
+        ["Support code", "The rules, input and output"].map(|it| section("#", it));
+    let source = format!("{heading}{support}{prelude}\n{rules}\n{}\n{solver}", own.trim());
     Ok(Program { source: source.replace("\r\n", "\n"), searches: outline.solvers.searches() })
 }
 
@@ -135,6 +140,10 @@ impl<'a> Writer<'a> {
                 true
             });
         }
+        self.edits.extend(
+            outline.indexes.iter().map(|it| (it.place.start..it.place.end, it.rows.clone())),
+        );
+        self.note_steady_questions(&nodes);
         for node in nodes {
             match node {
                 Node::Expr(expr) => self.edit_expr(expr)?,
@@ -150,6 +159,32 @@ impl<'a> Writer<'a> {
             self.edit_matches(block)?;
         }
         Ok(())
+    }
+
+    /// Large constants are compared once in a loop that cannot change them. A new list before the
+    /// loop remembers which constants the question set.
+    fn note_steady_questions(&mut self, nodes: &[Node]) {
+        // A `match` is rewritten as a whole.
+        if self.words.contains("match") {
+            return;
+        }
+        let (text, steady) = (self.outline.source.text(), cpp::steady_questions(self.outline));
+        for node in nodes {
+            let Node::Expr(Expr { kind: ExprKind::Call(call), span }) = node else { continue };
+            let Some(&within) = call.keywords.iter().find_map(|it| steady.get(&it.1.span)) else {
+                continue;
+            };
+            let indent = text[..within.start as usize].rsplit('\n').next().unwrap_or("");
+            let is_clause =
+                matches!(words(self.outline.text(within)).next(), Some("elif" | "except"));
+            if contains(within, *span) && indent.trim().is_empty() && !is_clause {
+                self.steady_questions += 1;
+                let name = self.private(&format!("_steady{}", self.steady_questions));
+                let (keyword, at) = (self.private("_last"), call.keywords[0].0.span.start);
+                self.edits.push((within.start..within.start, format!("{name} = []\n{indent}")));
+                self.edits.push((at..at, format!("{keyword}={name}, ")));
+            }
+        }
     }
 
     fn edit_expr(&mut self, expr: &Expr) -> Result<()> {
@@ -265,6 +300,7 @@ impl<'a> Writer<'a> {
             _ => line.is_needed,
         };
         let (mut text, mut last, mut follows_def) = (String::new(), None::<Span>, false);
+        let mut title = Some(section("#", "The formula").trim_start().to_owned());
         for line in outline.top.statements.iter().filter(is_kept) {
             let span = line.statement.span;
             if last.is_some_and(|last| last == span) {
@@ -286,7 +322,10 @@ impl<'a> Writer<'a> {
             } else {
                 ""
             };
-            text += &shortcut.map(|it| comment("#", &claim(it.0))).unwrap_or_default();
+            if let Some((shortcut, _)) = shortcut {
+                text.extend(title.take().map(|title| title + "\n"));
+                text += &comment("#", &claim(shortcut));
+            }
             text += &comment("#", &outline.comments_above(span).join("\n"));
             let after = outline
                 .comment_after(span.end)

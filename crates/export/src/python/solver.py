@@ -2,7 +2,9 @@
 #@ asks
 
 
-# The solver. A state is a position$turn_note. An outcome is 1, 0 or -1 for the mover.
+$title
+
+# A state is a position$turn_note. An outcome is 1, 0 or -1 for the mover.
 def _frozen(value):
     if isinstance(value, (list, tuple)):
         return tuple([_frozen(item) if isinstance(item, (list, tuple)) else item for item in value])
@@ -352,9 +354,14 @@ _own_values = _values = {name: globals()[name] for name in $varying if name in g
 #@ given
 
 
-def _set_constants(given):
+def _set_constants(given$last_parameter):
     global _constants$more_globals
+#@ given steady
+    # `_last` has what the same question set before, in a loop that cannot change its constants.
+    if not (_last and _last[0] is _constants) and given != _constants:
+#@ given !steady
     if given != _constants:
+#@ given
         given = _snapshot(given)
 #@ given searches
         # The tables of other constants are kept while they are small.
@@ -372,11 +379,14 @@ def _set_constants(given):
 #@ given restores
         _values = {name: globals()[name] for name in $varying if name in globals()}
     globals().update(_values)
+#@ given steady
+    if _last is not None:
+        _last[:] = [_constants]
 #@ asks
 
 
 def _question(answer$of_sum_parameter):
-    def ask(*values, turn=0, **given):
+    def ask(*values, turn=0$last_parameter, **given):
         if turn != 0 and turn != 1:
             _sys.exit("`turn` must be 0 or 1")
 #@ names_inputs
@@ -384,7 +394,7 @@ def _question(answer$of_sum_parameter):
 #@ asks
         try:
 #@ asks given
-            _set_constants({name: list(value) if hasattr(value, "__next__") else value for name, value in given.items()})
+            _set_constants({name: list(value) if hasattr(value, "__next__") else value for name, value in given.items()}$last_argument)
 #@ asks starts
             position = start(*_frozen(values))
 #@ asks !starts

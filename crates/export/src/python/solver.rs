@@ -7,7 +7,7 @@ use winnable_rules::syntax::{ExprKind, Node, Stmt, StmtKind};
 use super::{SOLVER, Writer};
 use crate::Shortcut;
 use crate::outline::names::{Names, bound_by};
-use crate::template::fill;
+use crate::template::{fill, section};
 
 /// Each question's name, its answer for a state, and its answer for a sum with some Grundy value.
 const QUESTIONS: [(&str, &str, &str); 6] = [
@@ -26,6 +26,7 @@ impl Writer<'_> {
             outline.needs(part).unwrap_or_else(|| match part {
                 "rich" => self.moves_are_rich(),
                 "asks" => !outline.questions.is_empty(),
+                "steady" => self.steady_questions > 0,
                 "knows" => !outline.shortcuts.is_empty(),
                 "restores" => outline.main_reads_constants(),
                 "names_inputs" => {
@@ -51,6 +52,9 @@ impl Writer<'_> {
             .map(|(part, names)| either(part, names, ""));
         let is_single = outline.rules.fields.len() == 1;
         let values = [
+            ("title", section("#", outline.solver_title()).trim().into()),
+            ("last_parameter", either("steady", ", _last=None", "")),
+            ("last_argument", either("steady", ", _last", "")),
             ("turn_note", either("sided", " and a turn", "")),
             ("moves", self.call("moves")),
             ("result", self.call("result")),

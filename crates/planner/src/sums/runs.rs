@@ -85,6 +85,14 @@ impl Runs {
             .map(|(letter, _)| letter)
     }
 
+    /// How many letters each rewrite replaces, and the lengths of the pieces between the walls that it leaves.
+    pub fn shapes(&self) -> BTreeSet<(usize, Vec<usize>)> {
+        let is_wall = |letter: &Letter| self.is_wall.get(*letter as usize) == Some(&true);
+        let shape =
+            |(old, new): &Rewrite| (old.len(), new.split(is_wall).map(<[_]>::len).collect());
+        self.rewrites.iter().map(shape).collect()
+    }
+
     /// Each move is named by its offset in the part and the number of its rewrite.
     pub(super) fn game(&self, budget: &Budget) -> Result<LoadedRules> {
         let mut source = String::from("def moves(run):\n    yield from ()\n");

@@ -14,9 +14,9 @@ use crate::run::{Scratch, root, winnable, winnable_with_input};
 const STRICT: [&str; 5] = ["-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror"];
 const SANITIZED: [&str; 2] = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 
-struct Case {
-    rules: String,
-    input: String,
+pub struct Case {
+    pub rules: String,
+    pub input: String,
 }
 
 impl Case {
@@ -71,10 +71,9 @@ fn built(source: &str, flags: &[&str], scratch: &Scratch) -> Option<PathBuf> {
 }
 
 /// The compiler is slow to start, so the programs are built as one, whose argument picks among them.
-fn check_in_cpp(cases: &[Case], scratch: &Scratch) {
+pub fn check_in_cpp(cases: &[(Case, String)], scratch: &Scratch) {
     let (mut includes, mut programs, mut choices) = (String::new(), String::new(), String::new());
-    for (index, case) in cases.iter().enumerate() {
-        let source = case.exported("cpp");
+    for (index, (_, source)) in cases.iter().enumerate() {
         let (own, rest): (Vec<_>, Vec<_>) =
             source.lines().partition(|it| it.starts_with("#include"));
         let rest = rest.join("\n").replace("int main()", "void run()");
@@ -85,7 +84,7 @@ fn check_in_cpp(cases: &[Case], scratch: &Scratch) {
     let source = format!("{includes}{programs}int main(int, char** words) {{\n{choices}}}\n");
     let flags = if cfg!(target_os = "linux") { &SANITIZED[..] } else { &[] };
     let Some(program) = built(&source, flags, scratch) else { return };
-    for (index, case) in cases.iter().enumerate() {
+    for (index, (case, _)) in cases.iter().enumerate() {
         let mut command = Command::new(&program);
         // The check for leaks needs rights that containers often lack.
         command.arg(index.to_string()).env("ASAN_OPTIONS", "detect_leaks=0");
@@ -93,30 +92,33 @@ fn check_in_cpp(cases: &[Case], scratch: &Scratch) {
     }
 }
 
+pub fn check_in_python(case: &Case, source: &str, scratch: &Scratch) {
+    let mut python = Command::new("python3");
+    python.args(["-I", "-S", "-X", "utf8", &scratch.file("program.py", source)]);
+    case.check(python, scratch);
+}
+
+fn with_cpp(cases: Vec<Case>) -> Vec<(Case, String)> {
+    let sources: Vec<_> = cases.iter().map(|case| case.exported("cpp")).collect();
+    cases.into_iter().zip(sources).collect()
+}
+
 #[test]
 fn written_programs_agree_in_cpp() {
-    check_in_cpp(&written_cases(), &Scratch::new());
+    check_in_cpp(&with_cpp(written_cases()), &Scratch::new());
 }
 
 #[test]
 fn random_programs_agree_in_cpp() {
     let scratch = Scratch::new();
-    check_in_cpp(&random_cases(&scratch), &scratch);
+    check_in_cpp(&with_cpp(random_cases(&scratch)), &scratch);
 }
 
 #[test]
 fn all_programs_agree_in_python() {
     let scratch = Scratch::new();
     for case in written_cases().into_iter().chain(random_cases(&scratch)) {
-        let mut python = Command::new("python3");
-        python.args([
-            "-I",
-            "-S",
-            "-X",
-            "utf8",
-            &scratch.file("program.py", &case.exported("python")),
-        ]);
-        case.check(python, &scratch);
+        check_in_python(&case, &case.exported("python"), &scratch);
     }
 }
 
@@ -127,8 +129,16 @@ def moves(n):
     if n:
         yield n - 1
 
+def show():
+    print(late)
+
 def main():
+    global late
     kind, n = map(int, input().split())
+    if kind == 7:
+        if n:
+            late = n
+        return show()
     if kind == 5:
         found = 1
     print([n * n, 1 << n, -n - n][kind] if kind < 3 else (1, 2)[n] if kind == 3 else 1 // n if kind == 4
@@ -148,6 +158,7 @@ def main():
         ("3 -3", "IndexError"),
         ("4 0", "ZeroDivisionError"),
         ("6 0", "before it has a value"),
+        ("7 0", "before it has a value"),
         ("1", "ValueError"),
         ("", "EOFError"),
     ] {
@@ -156,6 +167,7 @@ def main():
         assert!(String::from_utf8_lossy(&done.stderr).contains(cause), "{input}: {done:?}");
     }
     assert_eq!(run("5 1000001").stdout.trim_ascii(), b"2");
+    assert_eq!(run("7 3").stdout.trim_ascii(), b"3");
 }
 
 #[test]
@@ -168,6 +180,8 @@ fn what_cannot_be_exported_is_refused_at_its_line() {
         ("cpp", "print(len('é'))", "not ASCII"),
         ("cpp", "k = 1; g = (k for _ in (1, 2)); k = 2; print(*g)", "what it reads may change"),
         ("cpp", "a = []; a.append(a); print(len(a))", "without a bound"),
+        ("cpp", "import itertools; g = itertools.groupby('aab'); print(len(list(g)))", "of groups"),
+        ("cpp", "f = lambda: k; print(f()); k = 1", "may have no value yet"),
         ("cpp", "print(wins(1, L=2))", "`L`"),
         ("python", "print('ab'.removeprefix('a'))", "Python 3.8"),
     ] {

@@ -5,6 +5,7 @@ mod conjectures;
 mod docs;
 mod examples;
 mod export;
+mod export_shortcuts;
 mod formulas;
 mod games;
 mod graph;

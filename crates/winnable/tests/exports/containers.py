@@ -91,6 +91,7 @@ def library(a):
     size = len(a) - 3
     print(list(combinations(a[:4], 2)), list(permutations(a[:3])), list(product(range(2), "ab")), list(combinations(a, size))[-3:])
     print(list(accumulate(a)), list(pairwise(a)), list(chain(a, (1, 2))), list(islice(count(5), 3)), list(product((0, 1), repeat=size))[:3])
+    print([(k, len(list(g))) for k, g in list(groupby("aabccc"))])
     print([(k, len(list(g))) for k, g in groupby("aabccc")], list(takewhile(lambda x: x > 1, a)), list(filter(None, [0, 2])))
 
 def strings(s):

@@ -6,6 +6,7 @@
 mod formulas;
 mod sums;
 mod uses;
+mod wording;
 
 use winnable_core::{Allowance, Attempt, Budget, Player, Result, Stop, ValueKind};
 use winnable_export::{FieldType, Knowledge, Questions, Shortcut};
@@ -139,8 +140,9 @@ fn listed(uses: &Uses, proved: &Proved, index: usize, budget: &Budget) -> Attemp
     let prefix = uses.prefix(index);
     let (kind, source) = listing(&uses.loaded, &uses.open, proved, &prefix, budget)?;
     let statement = format!(
-        "the {} wherever {prefix}_covers holds, by {}.",
+        "the {} {},\nby {}.",
         if kind == ValueKind::Grundy { "Grundy value" } else { "outcome" },
+        wording::region(&source, &prefix),
         proved.method
     );
     Ok((kind, shortcut(&prefix, statement, source)))
@@ -176,5 +178,6 @@ fn parameters(rules: &LoadedRules) -> String {
 
 fn shortcut(prefix: &str, statement: String, source: String) -> Shortcut {
     let (covers, value) = (Some(format!("{prefix}_covers")), format!("{prefix}_value"));
+    let source = wording::without_double_negatives(&source);
     Shortcut { statement, is_proved: true, source, covers, value }
 }

@@ -7,7 +7,7 @@ use winnable_proof::Statement;
 use winnable_rules::{Datum, LoadedRules, Locality, Position, Sequence, Type, Window};
 
 use super::uses::Uses;
-use super::{in_time, listing, parameters, shortcut, unless_declined};
+use super::{in_time, listing, parameters, shortcut, unless_declined, wording};
 
 const THEOREM: &str = "the Sprague-Grundy theorem";
 
@@ -48,7 +48,8 @@ fn proved_items(uses: &Uses, locality: &Locality, budget: &Budget) -> Attempt<Sh
     );
     let statement = format!(
         "the items of {name} are independent games, so by {THEOREM} their values combine by xor.\n\
-         The value of an item is proved wherever {prefix}_part_covers holds, by {method}."
+         The value of an item is proved {}, by {method}.",
+        wording::region(&part, &format!("{prefix}_part"))
     );
     Ok(shortcut(&prefix, statement, source))
 }
@@ -91,6 +92,11 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
     let (prefix, name) = (uses.unused("sum"), decomposition.locality.field_name());
     let part = runs.is_counted.then(|| part_listing(&decomposition.rules, &[], &prefix, budget));
     let part = part.map(|part| unless_declined(part, budget)).transpose()?.flatten();
+    let is_proved = part.is_some();
+    let part =
+        part.map(|(source, method)| (source, format!("is proved for every length, by {method}")));
+    let part = part
+        .or_else(|| Some((table_by_length(runs, &prefix)?, "comes from a table by length".into())));
     let walls = letters.iter().zip(is_wall).filter(|it| *it.1).map(|it| it.0.clone());
     let (walls, letters) = (Datum::List(walls.collect()), Datum::List(letters.clone()));
     let (is_cut, value, definitions, method) = match &part {
@@ -100,7 +106,7 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
                 "{prefix}_part_value(end - start + {first} * (start == 0) + {last} * (end == len(word)))"
             ),
             &source[..],
-            format!("is proved for every length, by {method}"),
+            method.clone(),
         ),
         None => (
             format!(" and any(letter in {walls} for letter in word[1:-1])"),
@@ -128,7 +134,46 @@ def {prefix}_value(word):
         "no move reaches across {walls} in {name}, so by {THEOREM} the values of the runs between \
          combine by xor.\nThe value of a run {method}."
     );
-    Ok((vec![shortcut(&prefix, statement, source)], part.is_some()))
+    Ok((vec![shortcut(&prefix, statement, source)], is_proved))
+}
+
+/// Source that defines `{prefix}_part_value`, if a run is just its length and each move shortens it.
+fn table_by_length(runs: &Runs, prefix: &str) -> Option<String> {
+    let (shapes, table) = (runs.shapes(), format!("{}_VALUES", prefix.to_uppercase()));
+    let mut loops = String::new();
+    for (width, pieces) in &shapes {
+        (runs.is_counted && pieces.iter().all(|piece| piece < width)).then_some(())?;
+        let plus = |length: &str, more: usize| match more {
+            0 => length.to_owned(),
+            _ => format!("{length} + {more}"),
+        };
+        let lengths = match &pieces[..] {
+            [first, inner @ .., last] => (std::iter::once(plus("left", *first)))
+                .chain(inner.iter().filter(|&&it| it > 0).map(usize::to_string))
+                .chain([format!("run - {} - left", width - last)])
+                .collect(),
+            _ => vec![format!("run - {}", width - pieces[0])],
+        };
+        let values = Vec::from_iter(lengths.iter().map(|length| format!("{table}[{length}]")));
+        loops += &format!(
+            "        for left in range({}):\n            seen[{}] = True\n",
+            if *width == 1 { "run".into() } else { format!("run - {}", width - 1) },
+            values.join(" ^ ")
+        );
+    }
+    // No value is above the number of moves, so an xor of values is below twice that.
+    Some(format!(
+        "{table} = [0]
+
+def {prefix}_part_value(length):
+    while len({table}) <= length:
+        run = len({table})
+        seen = [False] * ({} * run + 1)
+{loops}        {table}.append(seen.index(False))
+    return {table}[length]
+",
+        2 * shapes.len()
+    ))
 }
 
 /// Source that defines `{prefix}_part_covers` and `{prefix}_part_value`, and how it was proved.
