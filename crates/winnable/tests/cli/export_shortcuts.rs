@@ -11,7 +11,7 @@ const SEARCHES: &str = "the program searches";
 const KINDS: [Kind; 10] = [
     ("formula", &[], "loses == (xor(heaps) == 0)", ""),
     ("automaton", &[], "on an automaton", ""),
-    ("period", &[], "_VALUES", ""),
+    ("period", &[], "[n % 12]", ""),
     ("constants", &[], "K >= ", ""),
     ("sum", &[], "The value of an item comes from search", SEARCHES),
     ("proved_runs", &[], "is proved for every length", ""),

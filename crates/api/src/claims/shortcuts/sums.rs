@@ -81,6 +81,20 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
         _ => None,
     };
     let word = word.ok_or_else(|| Stop::declined("the position is no word of fixed rules"))?;
+    let Datum::Str(named) = &word else { return of_runs_in(uses, word, budget) };
+    // The rules may name only the wall, and leave the letter that is played on to `main`.
+    let text = Vec::from_iter(uses.loaded.program.sources[0].text().chars());
+    let quoted = text.windows(3).filter(|it| it[0] == it[2] && matches!(it[0], '"' | '\''));
+    let other = quoted.map(|it| it[1]).find(|&it| it.is_ascii_graphic() && !named.contains(it));
+    let wider = Datum::Str(format!("{named}{}", other.unwrap_or('.')));
+    match unless_declined(of_runs_in(uses, word, budget), budget)? {
+        Some(found) => Ok(found),
+        None => of_runs_in(uses, wider, budget),
+    }
+}
+
+/// For the words whose letters are those of this one.
+fn of_runs_in(uses: &Uses, word: Datum, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
     let mut planner = Planner::new(&uses.loaded, Backend::Auto, budget);
     let decomposition =
         planner.decomposition(&Position { turn: Player::First, fields: vec![word] })?;
@@ -89,6 +103,9 @@ fn of_runs(uses: &Uses, budget: &Budget) -> Attempt<(Vec<Shortcut>, bool)> {
     else {
         return Err(Stop::declined("the word is not cut into runs"));
     };
+    if runs.live_letters().next().is_none() {
+        return Err(Stop::declined("no move reads any of the letters"));
+    }
     let (prefix, name) = (uses.unused("sum"), decomposition.locality.field_name());
     let part = runs.is_counted.then(|| part_listing(&decomposition.rules, &[], &prefix, budget));
     let part = part.map(|part| unless_declined(part, budget)).transpose()?.flatten();
