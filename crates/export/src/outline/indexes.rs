@@ -47,13 +47,13 @@ def {table}_built():
     for row in {name}:
         {} = row
         index.setdefault(key, []).append(row)
-    return index
+    return {{key: tuple(rows) for key, rows in index.items()}}
 
 {table} = {table}_built()
 ",
             targets.join(", ")
         );
-        all.push(Index { place: constant.span, rows: format!("{table}.get({key}, [])"), source });
+        all.push(Index { place: constant.span, rows: format!("{table}.get({key}, ())"), source });
     }
     all
 }
