@@ -58,8 +58,7 @@ impl Shortcuts {
     /// Says whether the usual positions now need no search.
     fn prove(&mut self, uses: &Uses, kind: ValueKind, budget: &Budget) -> Result<bool> {
         let is_parametric = !uses.open.is_empty() || !uses.loaded.kept_fields().is_empty();
-        let provers: &[fn(&Uses, ValueKind, &Budget) -> Attempt<Vec<Listed>>] = match is_parametric
-        {
+        let provers: &[Prover] = match is_parametric {
             _ if uses.reads_data => &[],
             true => &[for_every_constant, formulas::proved],
             false => &[formulas::proved, around_an_example],
@@ -89,6 +88,8 @@ impl Shortcuts {
 
 /// A shortcut, and the kind of value that it gives.
 type Listed = (ValueKind, Shortcut);
+
+type Prover = fn(&Uses, ValueKind, &Budget) -> Attempt<Vec<Listed>>;
 
 /// The user never asked for a proof, so only the end of the whole export is passed on.
 fn unless_declined<T>(attempt: Attempt<T>, budget: &Budget) -> Result<Option<T>> {
