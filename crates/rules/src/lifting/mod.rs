@@ -114,6 +114,11 @@ impl LoadedRules {
         })
     }
 
+    /// Whether an int constant still has the value that it was given once the top level has run.
+    pub fn ends_as_given(&self, name: &str) -> bool {
+        Dependence::new(self, &[name.into()]).is_ok_and(|it| it.plain.contains_key(&it.roots[0].0))
+    }
+
     /// The top-level variables whose values these constants can change. It declines if they can
     /// change the kind of game.
     pub(crate) fn affected_by(&self, names: &[String]) -> Attempt<BTreeSet<usize>> {

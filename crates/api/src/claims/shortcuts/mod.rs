@@ -52,7 +52,9 @@ impl Shortcuts {
                 (found.are_complete, found.conjecture) = (true, Some(conjecture));
             }
         }
-        Ok(found)
+        let Knowledge { outcome, grundy, .. } = &found.knowledge;
+        let is_misread = outcome.iter().chain(grundy).any(|it| uses.would_misread(&it.source));
+        Ok(if is_misread { Self::default() } else { found })
     }
 
     /// Says whether the usual positions now need no search.

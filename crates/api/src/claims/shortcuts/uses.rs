@@ -16,7 +16,8 @@ pub(super) struct Uses<'a> {
     pub varying: Vec<String>,
     /// Those of them that are ints.
     pub open: Vec<String>,
-    /// Whether one of them is no int, which no proof can leave open.
+    /// Whether one of them is no int, which no proof can leave open, or is changed by the top level,
+    /// so that a shortcut could not read the value that the proof speaks of.
     pub reads_data: bool,
     pub fields: &'a [FieldType],
     /// For each field, or input of `start`, the literal that every call gives it.
@@ -69,7 +70,8 @@ impl<'a> Uses<'a> {
             (asks(Asked::Outcome) || asks(Asked::WinningMoves)).then_some(ValueKind::Outcome);
         Ok(Some(Self {
             rules,
-            reads_data: open.len() < varying.len(),
+            reads_data: open.len() < varying.len()
+                || !open.iter().all(|name| loaded.ends_as_given(name)),
             fields: &questions.fields,
             literals: (0..rules.inputs().len()).map(literal).collect(),
             turns: [Player::First, Player::Second]
@@ -87,6 +89,17 @@ impl<'a> Uses<'a> {
     /// What starts the names of the `index`th shortcut, and no name in the file.
     pub fn prefix(&self, index: usize) -> String {
         self.unused(&if index == 0 { "proof".into() } else { format!("proof{}", index + 1) })
+    }
+
+    /// Whether a built-in that the source calls is hidden by a field, or by the file.
+    pub fn would_misread(&self, source: &str) -> bool {
+        let is_called = |field: &String| {
+            let is_in_a_name = |it: char| it.is_alphanumeric() || "_.".contains(it);
+            source
+                .match_indices(&format!("{field}("))
+                .any(|(at, _)| !source[..at].ends_with(is_in_a_name))
+        };
+        source.contains("winnable.") || self.rules.fields().iter().any(is_called)
     }
 
     pub fn unused(&self, prefix: &str) -> String {
