@@ -141,30 +141,13 @@ pub(super) fn change_block(block: &mut [Stmt], change: &mut impl Change) {
 }
 
 fn change_expr(expr: &mut Expr, change: &mut impl Change) {
-    let operands: &mut [Expr] = match &mut expr.kind {
-        ExprKind::Var(var) | ExprKind::MaybeUnbound(var) => {
-            change.var(var);
-            &mut []
-        }
-        ExprKind::Block(block, value) => {
-            change_block(block, change);
-            std::slice::from_mut(value)
-        }
-        ExprKind::Unary(_, operand) => std::slice::from_mut(operand),
-        ExprKind::Binary(_, both)
-        | ExprKind::InPlace(_, both)
-        | ExprKind::Compare(_, both)
-        | ExprKind::And(both)
-        | ExprKind::Or(both) => &mut both[..],
-        ExprKind::If(three) => &mut three[..],
-        ExprKind::Tuple(items)
-        | ExprKind::Call(_, items)
-        | ExprKind::Builtin(_, items)
-        | ExprKind::Method(_, items) => items,
-        ExprKind::Const(_) | ExprKind::Global(_) | ExprKind::Fact(_) => &mut [],
-    };
+    match &mut expr.kind {
+        ExprKind::Var(var) | ExprKind::MaybeUnbound(var) => change.var(var),
+        ExprKind::Block(block, _) => change_block(block, change),
+        _ => {}
+    }
     stacker::maybe_grow(64 << 10, 1 << 20, || {
-        operands.iter_mut().for_each(|operand| change_expr(operand, change));
+        expr.operands_mut().iter_mut().for_each(|operand| change_expr(operand, change));
     });
     change.expr(expr);
 }
