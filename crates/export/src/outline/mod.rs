@@ -20,7 +20,7 @@ use names::{Names, bound_by, each_free};
 pub(crate) use top_level::{Line, TopLevel};
 
 /// The library's functions that C++ gets by translation.
-const LIBRARY: &str = include_str!("../cpp/library.py");
+const LIBRARY: &str = include_str!("../cpp/translated.py");
 
 /// The file, then its shortcuts and indexes, then the library, as one text.
 pub(crate) struct Module {

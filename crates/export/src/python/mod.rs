@@ -15,8 +15,8 @@ use crate::outline::{Line, Outline, asked, claim, is_built_in};
 use crate::template::{Template, comment, pieces, section, words};
 use crate::{Program, cpp};
 
-const PRELUDE: Template = Template { text: include_str!("prelude.py"), mark: "#@" };
-const SOLVER: Template = Template { text: include_str!("solver.py"), mark: "#@" };
+const PRELUDE: Template = Template { text: include_str!("prelude.template"), mark: "#@" };
+const SOLVER: Template = Template { text: include_str!("solver.template"), mark: "#@" };
 
 /// The built-ins that the prelude and the solver use, besides those of the rules language.
 const OTHER_BUILT_INS: [&str; 6] =

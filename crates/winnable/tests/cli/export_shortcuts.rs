@@ -8,7 +8,7 @@ type Kind = (&'static str, &'static [&'static str], &'static str, &'static str);
 
 const SEARCHES: &str = "the program searches";
 
-const KINDS: [Kind; 10] = [
+const KINDS: [Kind; 13] = [
     ("formula", &[], "loses == (xor(heaps) == 0)", ""),
     ("automaton", &[], "on an automaton", ""),
     ("period", &[], "[n % 12]", ""),
@@ -18,6 +18,9 @@ const KINDS: [Kind; 10] = [
     ("tabled_runs", &[], "a table by length", SEARCHES),
     ("moves", &[], "Proved", "`winning_moves` tries every move"),
     ("edges", &[], "EDGES_index1", SEARCHES),
+    ("changed_constant", &[], "no proof", SEARCHES),
+    ("own_xor", &[], "no proof", SEARCHES),
+    ("field_named_min", &[], "no proof", SEARCHES),
     ("conjecture", &["--conjecture"], "NOT proved", "only checked"),
 ];
 
