@@ -286,6 +286,11 @@ impl<'a> Outline<'a> {
     fn read_questions(&mut self) -> Result<()> {
         for (asked, span, call) in self.calls(["main".into()].into())? {
             self.check_question(asked, span)?;
+            if asked == Asked::WinningMoves && self.game.starts_split {
+                let message =
+                    "`winning_moves` of a `start` that returns a `split` cannot be exported";
+                return Err(self.error(span, message).with_help("keep the parts in one tuple"));
+            }
             let is_direct = call.callee.span.start == span.start;
             self.asked_names
                 .insert(self.text(if is_direct { call.callee.span } else { span }).into());

@@ -204,7 +204,8 @@ fn rules_that_change_late_are_not_taken_for_their_early_pattern() {
 fn a_loop_over_powers_stops_where_its_range_does() {
     let takes = "for i in range(2, 32):\n  if n == 4 ** i:\n   yield 0";
     let mut game = Subject::new(&format!("def moves(n):\n {takes}\n"));
-    assert_eq!(game.check("wins == (n in [4**i for i in range(2, 32)])"), Ok(None));
+    let powers = Datum::Tuple((2..32).map(|exponent| Datum::Int(4i64.pow(exponent))).collect());
+    assert_eq!(game.check(&format!("wins == (n in {powers})")), Ok(None));
 }
 
 #[test]

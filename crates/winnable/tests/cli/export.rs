@@ -183,6 +183,7 @@ fn what_cannot_be_exported_is_refused_at_its_line() {
         ("cpp", "import itertools; g = itertools.groupby('aab'); print(len(list(g)))", "of groups"),
         ("cpp", "f = lambda: k; print(f()); k = 1", "may have no value yet"),
         ("cpp", "print(wins(1, L=2))", "`L`"),
+        ("python", "print(winning_moves(1))\ndef start(n): return split(n, 2)", "one tuple"),
         ("python", "print('ab'.removeprefix('a'))", "Python 3.8"),
     ] {
         let text = format!("def moves(n):\n    yield from range(n)\ndef main():\n    {body}\n");
