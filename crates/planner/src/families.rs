@@ -384,10 +384,7 @@ impl Method<Subject> for FamilyProving {
     }
 
     fn known(&mut self, game: &mut Subject, goal: &Goal) -> Option<Evaluation> {
-        let (proofs, mut position) =
-            (self.proofs.borrow(), Position { turn: Player::First, fields: Vec::new() });
-        proofs.0.first()?;
-        game.interpreted.decode(goal.position, &mut position).ok()?;
-        Some(proofs.covering(goal.kind, &position)?.1)
+        let mut position = Position { turn: Player::First, fields: Vec::new() };
+        self.proofs.borrow().of_goal(game, goal, &mut position)
     }
 }

@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use winnable_core::{Attempt, Budget, Evaluation, Repetition, ValueKind};
+use winnable_core::{Attempt, Budget, Evaluation, Goal, Repetition, ValueKind};
 use winnable_proof::Proof;
 use winnable_rules::{Choice, LoadedRules, Position};
+
+use crate::subject::Subject;
 
 /// A proof, and how to speak of it.
 pub struct Proved {
@@ -22,6 +24,18 @@ pub struct Proofs(pub Vec<Rc<Proved>>);
 pub(crate) type SharedProofs = Rc<RefCell<Proofs>>;
 
 impl Proofs {
+    /// What is proved of a goal, whose cells are decoded into `position` if there is any proof.
+    pub(crate) fn of_goal(
+        &self,
+        game: &mut Subject,
+        goal: &Goal,
+        position: &mut Position,
+    ) -> Option<Evaluation> {
+        self.0.first()?;
+        game.interpreted.decode(goal.position, position).ok()?;
+        Some(self.covering(goal.kind, position)?.1)
+    }
+
     /// The first proof that has this kind of value for a position, and what it says.
     pub fn covering(
         &self,

@@ -231,9 +231,6 @@ impl Method<Subject> for Proving {
     }
 
     fn known(&mut self, game: &mut Subject, goal: &Goal) -> Option<Evaluation> {
-        let proofs = self.proofs.borrow();
-        proofs.0.first()?;
-        game.interpreted.decode(goal.position, &mut self.position).ok()?;
-        Some(proofs.covering(goal.kind, &self.position)?.1)
+        self.proofs.borrow().of_goal(game, goal, &mut self.position)
     }
 }
